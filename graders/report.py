@@ -1,0 +1,98 @@
+"""What a grader tells a student. `Report.as_json` is what is stored, shown and sent."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+Outcome = Literal["passed", "failed", "error", "timeout", "out-of-memory", "rejected"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One thing to fix. `mistake` is its id, or None where no known mistake explains it."""
+
+    title: str
+    explanation: str = ""
+    evidence: str = ""
+    hint: str = ""
+    mistake: str | None = None
+    # A lesson and a heading's id, such as "gradient-descent#the-gradient".
+    lesson: str | None = None
+
+
+@dataclass(frozen=True)
+class Difference:
+    """The first wrong value, written out for reading."""
+
+    case: str
+    what: str
+    expected: str
+    actual: str
+
+
+@dataclass(frozen=True)
+class Trace:
+    """A path thinned for drawing. None stands for a number that is not finite."""
+
+    steps: list[int]
+    points: list[list[float | None]]
+    losses: list[float | None]
+
+
+@dataclass(frozen=True)
+class Bowl:
+    """A quadratic over the drawn coordinates: floor + ½ (p − minimum)ᵀ hessian (p − minimum)."""
+
+    hessian: list[list[float]]
+    minimum: list[float]
+    floor: float
+
+
+@dataclass(frozen=True)
+class Picture:
+    """The student's path beside the reference on one case, in one or two coordinates named by `axes`."""
+
+    case: str
+    axes: list[str]
+    bowl: Bowl | None
+    expected: Trace
+    actual: Trace
+    wrong_step: int | None
+
+
+@dataclass(frozen=True)
+class Report:
+    outcome: Outcome
+    score: float
+    criteria: dict[str, bool]
+    # The one to fix first comes first. Empty when the code passed.
+    findings: list[Finding] = field(default_factory=list)
+    # Remarks that cost nothing.
+    notes: list[str] = field(default_factory=list)
+    # Each kind of case, and whether every criterion held on it.
+    cases: dict[str, bool] = field(default_factory=dict)
+    first_wrong_step: int | None = None
+    difference: Difference | None = None
+    error_line: int | None = None
+    traceback: str = ""
+    output: str = ""
+    picture: Picture | None = None
+    # False for code that does not parse or lacks the function.
+    uses_attempt: bool = True
+
+    @property
+    def mistakes(self) -> list[str]:
+        return [finding.mistake for finding in self.findings if finding.mistake]
+
+    @property
+    def feedback(self) -> str:
+        paragraphs = ["Passed: every case is right."] if self.outcome == "passed" else []
+        for finding in self.findings:
+            hint = finding.hint and f"Hint: {finding.hint}"
+            paragraphs.append("\n".join(filter(None, [finding.title, finding.explanation, finding.evidence, hint])))
+        if wrong := self.difference:
+            paragraphs.append(f"{wrong.what} ({wrong.case})\nexpected: {wrong.expected}\nyours:    {wrong.actual}")
+        paragraphs += [self.traceback, *(f"Note: {note}" for note in self.notes)]
+        return "\n\n".join(filter(None, paragraphs))
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self) | {"mistakes": self.mistakes, "feedback": self.feedback}
