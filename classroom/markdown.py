@@ -1,0 +1,113 @@
+"""Markdown with tables, mathematics and highlighted code, as HTML that a strict content security policy allows."""
+
+import re
+from collections.abc import Callable, Sequence
+from html import escape
+from typing import Any
+
+from django.utils.safestring import SafeString
+from markdown_it import MarkdownIt
+from markdown_it.renderer import RendererHTML
+from markdown_it.token import Token
+from math_core import LatexError, LatexToMathML
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import TextLexer, get_lexer_by_name
+from pygments.util import ClassNotFound
+
+LESSON_LINK = re.compile(r"lesson:(?P<name>[^#]*)(?P<anchor>#.*)?")
+MATH_TOKENS = ("math_inline", "math_inline_double", "math_block")
+_LATEX = LatexToMathML(fancy_error=False)
+_STYLE_ATTRIBUTE = re.compile(r'(<[a-z]+[^<>]*?) style="')
+_CLOSING_PUNCTUATION = re.compile(r"[.,;:!?)]*")
+
+
+def render(text: str, lesson_url: Callable[[str], str] | None = None) -> SafeString:
+    """HTML for a `.prose` element. `lesson_url` turns a lesson's name into its address, for `lesson:name#id` links."""
+    return SafeString(_PARSER.render(text, {"lesson_url": lesson_url}))
+
+
+def render_inline(text: str) -> SafeString:
+    """One line, with no paragraph around it."""
+    return SafeString(_PARSER.renderInline(text))
+
+
+def highlight_code(code: str, language: str = "python") -> SafeString:
+    try:
+        lexer = get_lexer_by_name(language)
+    except ClassNotFound:
+        lexer = TextLexer()
+    coloured = highlight(code, lexer, HtmlFormatter(nowrap=True))
+    return SafeString(f'<pre class="code" {_scrolling("Code")}><code>{coloured}</code></pre>\n')
+
+
+def to_mathml(latex: str, *, display: bool) -> str:
+    """Raises `LatexError`. The policy forbids style attributes, so prose.css matches them as `data-style`."""
+    return _STYLE_ATTRIBUTE.sub(r'\1 data-style="', _LATEX.convert_with_local_state(latex, displaystyle=display))
+
+
+def new_parser() -> MarkdownIt:
+    """Raw HTML stays text, and so do dollars beside digits or spaces, as in "$5 or $6"."""
+    parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    parser.use(dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False, double_inline=True)
+    rules = {
+        "math_inline": _inline_formula,
+        "math_inline_double": _displayed_formula,
+        "math_block": _displayed_formula,
+        "fence": _code,
+        "code_block": _code,
+        "table_open": lambda *_: f'<div class="table" {_scrolling("Table")}><table>\n',
+        "table_close": lambda *_: "</table></div>\n",
+        "th_open": _table_cell,
+        "td_open": _table_cell,
+        "link_open": _link,
+    }
+    for name, rule in rules.items():
+        parser.add_render_rule(name, rule)
+    return parser
+
+
+def _scrolling(label: str) -> str:
+    return f'tabindex="0" role="group" aria-label="{label}"'
+
+
+def _formula(latex: str, *, display: bool) -> str:
+    try:
+        return to_mathml(latex, display=display)
+    except LatexError:
+        return f'<code class="bad-math">{escape(latex)}</code>'
+
+
+def _inline_formula(_: RendererHTML, tokens: Sequence[Token], index: int, *_rest: Any) -> str:
+    # Browsers would break the line between a formula and the comma after it.
+    punctuation = ""
+    for following in tokens[index + 1 : index + 2]:
+        if following.type == "text" and (found := _CLOSING_PUNCTUATION.match(following.content)):
+            punctuation, following.content = found[0], following.content[found.end() :]
+    return f'<span class="math">{_formula(tokens[index].content, display=False)}{punctuation}</span>'
+
+
+def _displayed_formula(_: RendererHTML, tokens: Sequence[Token], index: int, *_rest: Any) -> str:
+    return f'<span class="formula" {_scrolling("Formula")}>{_formula(tokens[index].content, display=True)}</span>\n'
+
+
+def _code(_: RendererHTML, tokens: Sequence[Token], index: int, *_rest: Any) -> str:
+    return highlight_code(tokens[index].content, tokens[index].info.strip().partition(" ")[0])
+
+
+def _table_cell(renderer: RendererHTML, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+    if style := tokens[index].attrs.pop("style", None):
+        tokens[index].attrSet("class", str(style).replace("text-align:", "align-"))
+    return renderer.renderToken(tokens, index, options, env)
+
+
+def _link(renderer: RendererHTML, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+    if link := LESSON_LINK.fullmatch(str(tokens[index].attrGet("href"))):
+        if not (env.get("lesson_url") and link["name"]):
+            return "<a>"
+        tokens[index].attrSet("href", env["lesson_url"](link["name"]) + (link["anchor"] or ""))
+    return renderer.renderToken(tokens, index, options, env)
+
+
+_PARSER = new_parser()
