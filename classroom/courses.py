@@ -39,6 +39,8 @@ class Course:
     folder: Path
     # In reading order: each lesson, then what it places. What no lesson places comes last.
     activities: tuple[Activity, ...]
+    # Old name to new, so that grades and rules follow a renamed activity.
+    renamed: dict[str, str]
 
     def find(self, kind: str, name: str) -> Activity | None:
         return next((each for each in self.activities if (each.kind, each.name) == (kind, name)), None)
@@ -71,10 +73,13 @@ def load_course(folder: Path) -> Course:
     title, public, order = about.get("title"), about.get("public", False), about.get("lessons", [])
     if not (isinstance(title, str) and isinstance(public, bool) and isinstance(order, list)):
         raise CourseError(file, 'needs title = "…", and may have public = true and lessons = ["first", "second"]')
+    if not isinstance(renamed := about.get("renamed", {}), dict):
+        raise CourseError(file, '[renamed] is a table of lines like old-name = "new-name"')
     name = folder.resolve().name
     if not NAME.fullmatch(name):
         raise CourseError(folder, "a course's folder is named with small letters, digits and hyphens")
-    return Course(name, title, public, folder, tuple(_in_reading_order(folder, [str(each) for each in order])))
+    activities = tuple(_in_reading_order(folder, [str(each) for each in order]))
+    return Course(name, title, public, folder, activities, renamed)
 
 
 def _in_reading_order(folder: Path, order: list[str]) -> Iterator[Activity]:

@@ -1,0 +1,88 @@
+"""The site's courses, and each section's assignments kept in step with them."""
+
+import logging
+import time
+from functools import lru_cache
+from pathlib import Path
+
+from django.conf import settings
+from django.db.models import Exists, OuterRef
+from django.http import Http404
+
+from .courses import Activity, Course, CourseError, load_course
+from .models import Adjustment, Assignment, Section, Work
+
+log = logging.getLogger(__name__)
+
+REREAD_SECONDS = 2
+DEFAULT_POINTS = {"lesson": 0, "quiz": 4, "exercise": 10}
+
+_last_good: dict[Path, Course] = {}
+
+
+def courses() -> dict[str, Course]:
+    """Edits on disk show within seconds. A course whose `course.toml` breaks stays as it was."""
+    return _read(tuple(settings.COURSE_FOLDERS), int(time.monotonic() / REREAD_SECONDS))
+
+
+@lru_cache(maxsize=1)
+def _read(folders: tuple[Path, ...], _period: int) -> dict[str, Course]:
+    for folder in folders:
+        try:
+            _last_good[folder] = load_course(folder)
+        except CourseError as error:
+            log.error("%s", error)
+    return {course.name: course for folder in folders if (course := _last_good.get(folder))}
+
+
+def activity_of(assignment: Assignment) -> Activity:
+    course = courses().get(assignment.section.course)
+    if activity := course and course.find(assignment.kind, assignment.name):
+        return activity
+    raise Http404("This is no longer in the course.")
+
+
+def assignments_of(section: Section) -> list[Assignment]:
+    """In reading order. One that has left the course comes last, and only if somebody has a grade in it."""
+    assignments = list(section.assignments.all())
+    course = courses().get(section.course)
+    if course and not section.archived_at and _follow(course, section, assignments):
+        assignments = list(section.assignments.all())
+    if any(each.removed for each in assignments):
+        unused = section.assignments.filter(
+            ~Exists(Work.objects.filter(assignment=OuterRef("pk"))),
+            ~Exists(Adjustment.objects.filter(assignment=OuterRef("pk"))),
+            removed=True,
+        )
+        hidden = set(unused.values_list("pk", flat=True))
+        assignments = [each for each in assignments if each.pk not in hidden]
+    return assignments
+
+
+def assignment_in(section: Section, kind: str, name: str) -> Assignment:
+    found = section.assignments.filter(kind=kind, name=name).first()
+    found = found or next((each for each in assignments_of(section) if (each.kind, each.name) == (kind, name)), None)
+    if not found:
+        raise Http404(f"This section has no such {kind}.")
+    return found
+
+
+def _follow(course: Course, section: Section, assignments: list[Assignment]) -> bool:
+    """Brings the rows up to date, leaving their rules alone, and says whether any changed."""
+    left = {(each.kind, each.name): each for each in assignments}
+    new, changed = [], []
+    for position, activity in enumerate(course.activities):
+        facts = {"name": activity.name, "title": activity.title, "position": position, "removed": False}
+        names = [activity.name, *(old for old, name in course.renamed.items() if name == activity.name)]
+        row = next((left.pop(key) for name in names if (key := (activity.kind, name)) in left), None)
+        if row is None:
+            rules = {"points": DEFAULT_POINTS[activity.kind], "optional": activity.optional}
+            new.append(Assignment(section=section, kind=activity.kind, **facts, **rules))
+        elif any(getattr(row, field) != value for field, value in facts.items()):
+            changed.append((row.pk, facts))
+    changed += [(row.pk, {"removed": True}) for row in left.values() if not row.removed]
+    for pk, facts in changed:
+        Assignment.objects.filter(pk=pk).update(**facts)
+    if new:
+        Assignment.objects.bulk_create(new, ignore_conflicts=True)
+    return bool(new or changed)

@@ -1,0 +1,71 @@
+from django.db import models
+from django.urls import reverse
+from simple_history.models import HistoricalRecords
+
+from .sections import Enrollment, Section
+
+
+class Assignment(models.Model):
+    """An activity in a section, with its points and rules."""
+
+    class Kind(models.TextChoices):
+        LESSON = "lesson"
+        QUIZ = "quiz"
+        EXERCISE = "exercise"
+
+    class Policy(models.TextChoices):
+        BEST = "best"
+        LATEST = "latest"
+
+    section = models.ForeignKey(Section, models.CASCADE, related_name="assignments")
+    # These five follow the course's folder.
+    kind = models.CharField(max_length=10, choices=Kind)
+    name = models.CharField(max_length=80)
+    title = models.CharField(max_length=200)
+    position = models.PositiveIntegerField(default=0)
+    removed = models.BooleanField(default=False)
+
+    points = models.FloatField(default=10)
+    optional = models.BooleanField(default=False)
+    opens_at = models.DateTimeField(null=True, blank=True)
+    due_at = models.DateTimeField(null=True, blank=True)
+    closes_at = models.DateTimeField(null=True, blank=True)
+    grace_minutes = models.PositiveIntegerField(default=0)
+    # For each started day. With none, due means closed.
+    penalty_percent = models.FloatField(null=True, blank=True)
+    attempt_limit = models.PositiveIntegerField(null=True, blank=True)
+    policy = models.CharField(max_length=10, choices=Policy, default=Policy.BEST)
+    is_test = models.BooleanField(default=False)
+
+    history = HistoricalRecords()
+
+    class Meta:
+        ordering = ["removed", "position"]
+        constraints = [models.UniqueConstraint(fields=["section", "kind", "name"], name="assigned_once")]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse(self.kind, args=[self.section.slug, self.name])
+
+
+class Adjustment(models.Model):
+    """How one assignment differs for one student."""
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="adjustments")
+    enrollment = models.ForeignKey(Enrollment, models.CASCADE, related_name="adjustments")
+    extended_to = models.DateTimeField(null=True, blank=True)
+    extra_attempts = models.PositiveIntegerField(default=0)
+    excused = models.BooleanField(default=False)
+    override_points = models.FloatField(null=True, blank=True)
+    # The student sees this. The reason for a change is staff's, and lives in the history.
+    comment = models.TextField(blank=True)
+
+    history = HistoricalRecords()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["assignment", "enrollment"], name="adjusted_once")]
+
+    def __str__(self) -> str:
+        return f"{self.assignment} for {self.enrollment}"

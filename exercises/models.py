@@ -1,0 +1,84 @@
+from django.db import models
+from django.utils import timezone
+
+from classroom.models import Assignment, User, Work
+
+
+class Submission(models.Model):
+    work = models.OneToOneField(Work, models.CASCADE, primary_key=True, related_name="submission")
+    code = models.TextField()
+    seed = models.BigIntegerField()
+    # A hash of the student, the exercise and the key that their client sent.
+    idempotency_key = models.CharField(max_length=64, unique=True, null=True, blank=True)
+
+    def __str__(self) -> str:
+        return f"Submission {self.pk}"
+
+
+class Regrade(models.Model):
+    """Fresh gradings of an assignment, which count only once staff apply them."""
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="regrades")
+    started_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    started_at = models.DateTimeField(default=timezone.now)
+    applied_by = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="+")
+    applied_at = models.DateTimeField(null=True, blank=True)
+    reason = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return f"Regrade of {self.assignment}"
+
+
+class GradingQuerySet(models.QuerySet["Grading"]):
+    def unfinished(self) -> "GradingQuerySet":
+        return self.filter(finished_at=None)
+
+
+class Grading(models.Model):
+    """One time that a submission is graded: first a place in the queue, then its report."""
+
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        GRADED = "graded"
+        FAULT = "fault"
+
+    # Behind every student's own submission.
+    REGRADE_RANK = 1000
+
+    submission = models.ForeignKey(Submission, models.CASCADE, related_name="gradings")
+    regrade = models.ForeignKey(Regrade, models.CASCADE, null=True, blank=True, related_name="gradings")
+    # Each submission has exactly one that is current, from the moment it is accepted.
+    is_current = models.BooleanField(default=True)
+    status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
+
+    # How many the student already had waiting. The lowest goes first.
+    rank = models.PositiveIntegerField(default=0)
+    slow = models.BooleanField(default=False)
+    tries = models.PositiveSmallIntegerField(default=0)
+    # Nobody may claim it before this: the end of a lease, or of the pause after a failed try.
+    lease_until = models.DateTimeField(default=timezone.now)
+    worker = models.CharField(max_length=100, blank=True)
+    queued_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True, blank=True)
+    fault = models.TextField(blank=True)
+
+    exercise_hash = models.CharField(max_length=64, blank=True)
+    # From the report, so that a class can be counted without reading every report. Ids are joined by spaces.
+    outcome = models.CharField(max_length=20, blank=True)
+    mistakes = models.TextField(blank=True)
+    report = models.JSONField(null=True, blank=True)
+
+    objects = GradingQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["submission"], condition=models.Q(is_current=True), name="one_current")
+        ]
+        indexes = [
+            models.Index(fields=["slow", "rank", "id"], condition=models.Q(finished_at=None), name="queue_order"),
+            models.Index(fields=["finished_at"], condition=models.Q(finished_at__isnull=False), name="finish_order"),
+        ]
+
+    def __str__(self) -> str:
+        return f"Grading {self.pk}"

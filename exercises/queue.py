@@ -1,0 +1,129 @@
+"""Taking the next submission from the database and grading it. Built-in and Celery workers both run this."""
+
+import logging
+import os
+import socket
+from collections.abc import Callable
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from classroom.catalog import activity_of
+from classroom.models import Work
+from graders.exercise import load_exercise
+from graders.grading import grade
+from graders.sandbox import Limits, SandboxUnavailable
+
+from .doorbell import ring
+from .lanes import slow_place
+from .models import Grading
+from .running import sandbox
+
+log = logging.getLogger(__name__)
+
+MAX_TRIES = 3
+# Longer than any run may take, and short enough that a dead worker's submission is graded within a minute.
+LEASE = timedelta(seconds=30)
+# Gives whatever broke a try the time to come back, so that one outage does not use all three.
+PAUSE_AFTER_FAILURE = timedelta(seconds=3)
+FIRST_RUN = Limits(cpu_seconds=0.25)
+
+
+def drain(should_stop: Callable[[], bool] = lambda: False) -> None:
+    while not should_stop() and grade_next():
+        pass
+
+
+def grade_next() -> bool:
+    """Says whether there was anything to do."""
+    with slow_place() as place:
+        grading = _claim(may_be_slow=place.taken)
+        if not grading:
+            return False
+        if not grading.slow:
+            place.leave()
+        _grade(grading)
+    return True
+
+
+def claimable() -> QuerySet[Grading]:
+    return Grading.objects.unfinished().filter(lease_until__lte=timezone.now())
+
+
+def retry(faults: QuerySet[Grading]) -> int:
+    """Puts gradings that were set aside back in the queue."""
+    count = faults.filter(status=Grading.Status.FAULT).update(
+        status=Grading.Status.QUEUED, tries=0, fault="", finished_at=None, queued_at=timezone.now()
+    )
+    ring()
+    return count
+
+
+def post_score(submission_id: int, report: dict[str, Any]) -> None:
+    Work.objects.filter(pk=submission_id).update(score=report["score"], uses_attempt=report["uses_attempt"])
+
+
+def _claim(may_be_slow: bool) -> Grading | None:
+    waiting = claimable() if may_be_slow else claimable().filter(slow=False)
+    with transaction.atomic():
+        grading = (
+            waiting.select_for_update(skip_locked=True, of=["self"])
+            .select_related("submission__work__assignment__section")
+            .order_by("slow", "rank", "id")
+            .first()
+        )
+        if grading:
+            grading.status, grading.tries = Grading.Status.RUNNING, grading.tries + 1
+            grading.lease_until = timezone.now() + LEASE
+            grading.worker = f"{socket.gethostname()[:80]}:{os.getpid()}"
+            grading.save(update_fields=["status", "tries", "lease_until", "worker"])
+    return grading
+
+
+def _grade(grading: Grading) -> None:
+    if grading.tries > MAX_TRIES:
+        _set_aside(grading, "Its worker died each time.")
+        return
+    submission = grading.submission
+    try:
+        exercise = load_exercise(activity_of(submission.work.assignment).path)
+        limits = Limits() if grading.slow else FIRST_RUN
+        report = grade(exercise, submission.code, submission.seed, sandbox(), limits)
+    except Exception as error:
+        log.exception("Try %d of grading %d failed", grading.tries, grading.pk)
+        if grading.tries == MAX_TRIES or isinstance(error, SandboxUnavailable):
+            _set_aside(grading, f"{type(error).__name__}: {error}")
+        else:
+            _update(grading, status=Grading.Status.QUEUED, lease_until=timezone.now() + PAUSE_AFTER_FAILURE)
+        return
+    if report.outcome == "timeout" and not grading.slow:
+        _update(grading, status=Grading.Status.QUEUED, slow=True, tries=grading.tries - 1, lease_until=timezone.now())
+        return
+    stored = report.as_json()
+    with transaction.atomic():
+        saved = _update(
+            grading,
+            status=Grading.Status.GRADED,
+            finished_at=timezone.now(),
+            exercise_hash=exercise.fingerprint,
+            outcome=report.outcome,
+            mistakes=" ".join(report.mistakes),
+            report=stored,
+        )
+        if saved and grading.is_current:
+            post_score(submission.pk, stored)
+
+
+def _set_aside(grading: Grading, cause: str) -> None:
+    with transaction.atomic():
+        saved = _update(grading, status=Grading.Status.FAULT, finished_at=timezone.now(), fault=ascii(cause)[1:-1])
+        if saved and grading.is_current:
+            Work.objects.filter(pk=grading.submission_id).update(uses_attempt=False)
+
+
+def _update(grading: Grading, **changes: Any) -> bool:
+    """Saves only while the claim is still ours: whoever claimed it since has changed the lease."""
+    return bool(Grading.objects.filter(pk=grading.pk, lease_until=grading.lease_until).update(**changes))

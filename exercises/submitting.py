@@ -1,0 +1,90 @@
+"""Accepting a submission. The page, the API and the demo all come through here."""
+
+import hashlib
+import math
+import threading
+import time
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import IntegrityError, transaction
+from django.db.models import Q
+
+from classroom.catalog import activity_of
+from classroom.models import Assignment, Enrollment, Work
+from classroom.work import Refused, start_work
+from graders.grading import seed_for
+from graders.source import check_source
+
+from .doorbell import ring
+from .models import Grading, Submission
+
+PER_MINUTE = 30
+MAX_WAITING = 10
+MINUTE = timedelta(minutes=1)
+
+# Under load, most of a web process's threads must stay free for pages.
+_may_wait = threading.BoundedSemaphore(2)
+
+
+def submit(enrollment: Enrollment, assignment: Assignment, code: str, idempotency_key: str = "") -> Grading:
+    """Returns once the row is committed. Raises `Rejected` for what is not code, and `Refused` for the rules."""
+    code = check_source(code)
+    activity_of(assignment)
+    key = _scoped(idempotency_key, enrollment, assignment) if idempotency_key else None
+    seed = seed_for(assignment.name, str(enrollment.user_id), code, key=settings.SECRET_KEY.encode())
+    try:
+        with transaction.atomic():
+            work = start_work(enrollment, assignment, attempt_key=seed)
+            rank = _waiting_before(work)
+            submission = Submission.objects.create(work=work, code=code, seed=seed, idempotency_key=key)
+            grading = Grading.objects.create(submission=submission, rank=rank)
+    except (Refused, IntegrityError):
+        # A retry gets its first answer, even if the deadline or a limit has been reached since.
+        earlier = key and Grading.objects.filter(submission__idempotency_key=key, is_current=True).first()
+        if not earlier:
+            raise
+        if earlier.submission.code != code:
+            raise Refused("That idempotency key was used for different code.") from None
+        return earlier
+    ring()
+    return grading
+
+
+def await_report(grading: Grading, seconds: float = 0.15) -> Grading:
+    """Waits a moment, since most reports are ready sooner than a client could ask again."""
+    if grading.finished_at or not _may_wait.acquire(blocking=False):
+        return grading
+    try:
+        deadline, pause = time.monotonic() + seconds, 0.004
+        while time.monotonic() < deadline:
+            time.sleep(pause)
+            pause *= 1.2
+            if finished := Grading.objects.filter(pk=grading.pk, finished_at__isnull=False).first():
+                return finished
+        return grading
+    finally:
+        _may_wait.release()
+
+
+def _scoped(key: str, enrollment: Enrollment, assignment: Assignment) -> str:
+    return hashlib.sha256(f"{enrollment.pk} {assignment.pk} {key!a}".encode()).hexdigest()
+
+
+def _waiting_before(work: Work) -> int:
+    """Counts the student's ungraded submissions, and refuses one too many."""
+    since = work.created_at - MINUTE
+    others = Work.objects.filter(
+        Q(created_at__gt=since) | Q(score=None, uses_attempt=True),
+        enrollment=work.enrollment_id,
+        assignment__kind=Assignment.Kind.EXERCISE,
+        pk__lt=work.pk,
+    ).values_list("created_at", "score", "uses_attempt")
+    waiting = sum(score is None and uses_attempt for _, score, uses_attempt in others)
+    if waiting >= MAX_WAITING:
+        raise Refused(f"You have {waiting} submissions waiting. Let those finish first.", 429, retry_after=5)
+    recent = [at for at, _, _ in others if at > since]
+    if len(recent) >= PER_MINUTE:
+        seconds = math.ceil((min(recent) - since).total_seconds())
+        raise Refused(f"You may submit {PER_MINUTE} times a minute. Try again in {seconds} s.", 429, seconds)
+    return waiting

@@ -1,0 +1,44 @@
+import os
+import socket
+from collections.abc import Callable
+
+import click
+
+from ._django import start_django
+
+
+@click.command()
+@click.option("--port", default=8000, show_default=True, type=click.IntRange(1, 65535))
+@click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 accepts other machines.")
+def command(port: int, host: str) -> None:
+    """Migrate the database, and run the site."""
+    try:
+        # Held here, so that requests wait for a restarting web server and are not refused.
+        listener = socket.create_server((host, port), backlog=2048)
+    except OSError as error:
+        raise click.ClickException(f"Cannot listen on {host}:{port}: {error.strerror}. Try another port.") from error
+    os.environ["GDCOURSE_URL"] = os.environ.get("GDCOURSE_URL") or f"http://127.0.0.1:{port}"
+    start_django()
+
+    from django.conf import settings
+
+    from exercises.lanes import WORKERS
+    from exercises.running import sandbox
+    from gdcourse.hosting.processes import supervise
+    from gdcourse.hosting.web import WebServer
+    from gdcourse.hosting.workers import built_in_worker
+    from gdcourse.upkeep import upkeep
+
+    sandbox().warm()
+    jobs: dict[str, Callable[[], object]] = {"web": WebServer(listener).run, "upkeep": upkeep}
+    if not settings.REDIS_URL:
+        jobs |= {f"worker {number + 1}": built_in_worker for number in range(WORKERS)}
+    click.echo(f"gdcourse is running at {settings.SITE_URL}/")
+    try:
+        from classroom.first_run import setup_link
+    except ImportError:
+        pass
+    else:
+        if link := setup_link():
+            click.echo(f"Open this link to create the instructor's account:\n\n    {link}\n")
+    supervise(jobs)

@@ -1,0 +1,79 @@
+"""Forked processes that are restarted when they die, and that die with their starter."""
+
+import ctypes
+import gc
+import logging
+import multiprocessing
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable
+from multiprocessing.connection import wait
+from multiprocessing.process import BaseProcess
+
+from django.db import connections
+
+log = logging.getLogger(__name__)
+
+PR_SET_PDEATHSIG = 1
+# A slow-lane run can finish in this time.
+SECONDS_TO_FINISH = 25
+
+_stopping = False
+
+
+def is_stopping() -> bool:
+    return _stopping
+
+
+def stop_on(*signals: signal.Signals) -> None:
+    """These signals then ask the process to finish the work in hand, in place of ending it."""
+
+    def ask(*_: object) -> None:
+        global _stopping
+        _stopping = True
+
+    for number in signals:
+        signal.signal(number, ask)
+
+
+def die_with_parent() -> None:
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
+def supervise(jobs: dict[str, Callable[[], object]]) -> None:
+    """Runs each job in a process of its own until SIGTERM or Ctrl-C."""
+    stop_on(signal.SIGTERM, signal.SIGINT)
+    connections.close_all()
+    # Otherwise the first collection in each child copies every page that they could share.
+    gc.collect()
+    gc.freeze()
+    running = {name: _start(name, job) for name, job in jobs.items()}
+    while not is_stopping():
+        wait([process.sentinel for process in running.values()], timeout=0.25)
+        for name, process in running.items():
+            if not process.is_alive() and not is_stopping():
+                log.warning("%s ended with status %s; starting it again", name, process.exitcode)
+                time.sleep(0.25)  # So that one which cannot start does not spin.
+                running[name] = _start(name, jobs[name])
+    for process in running.values():
+        process.terminate()
+    deadline = time.monotonic() + SECONDS_TO_FINISH
+    for process in running.values():
+        process.join(max(0, deadline - time.monotonic()))
+        process.kill()
+
+
+def _start(name: str, job: Callable[[], object]) -> BaseProcess:
+    starter = os.getpid()
+
+    def run() -> None:
+        die_with_parent()
+        if os.getppid() == starter:
+            job()
+
+    process = multiprocessing.get_context("fork").Process(target=run, name=name)
+    process.start()
+    return process

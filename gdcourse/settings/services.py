@@ -1,0 +1,79 @@
+"""Where data goes: the database, the broker, mail and logs."""
+
+import secrets
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.core.exceptions import ImproperlyConfigured
+from environ import Env
+
+from gdcourse.folders import course_folders, data_folder
+
+env = Env()
+
+# The public address. Hosts, CSRF, secure cookies and printed links follow from it.
+SITE_URL = (env.str("GDCOURSE_URL", "") or "http://127.0.0.1:8000").rstrip("/")
+site = urlsplit(SITE_URL)
+if site.scheme not in ("http", "https") or not site.hostname or site.path:
+    raise ImproperlyConfigured("GDCOURSE_URL must look like https://course.example.org, with no path.")
+
+COURSE_FOLDERS = course_folders()
+DATA_DIR = data_folder()
+
+
+def _stored_secret() -> str:
+    file = DATA_DIR / "secret-key"
+    if not file.exists():
+        # Linking a finished file means that two first runs agree on one whole key.
+        with tempfile.NamedTemporaryFile("w", dir=DATA_DIR) as draft, suppress(FileExistsError):
+            draft.write(secrets.token_urlsafe(50))
+            draft.flush()
+            file.hardlink_to(Path(draft.name))
+    return file.read_text()
+
+
+SECRET_KEY = env.str("GDCOURSE_SECRET_KEY", "")
+database: dict[str, Any]
+if env.str("DATABASE_URL", ""):
+    if not SECRET_KEY:
+        raise ImproperlyConfigured("DATABASE_URL is set, so set GDCOURSE_SECRET_KEY too: openssl rand -hex 32")
+    database = env.db_url("DATABASE_URL")
+    if "postgresql" not in database["ENGINE"]:
+        raise ImproperlyConfigured("DATABASE_URL must start with postgres://. Leave it unset for SQLite.")
+    database["OPTIONS"] = {"connect_timeout": 5} | database.get("OPTIONS", {})
+else:
+    DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+    SECRET_KEY = SECRET_KEY or _stored_secret()
+    database = {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": DATA_DIR / "gdcourse.sqlite3",
+        # A deferred transaction that later writes fails at once as "locked", without waiting its turn.
+        "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": "PRAGMA journal_mode=WAL"},
+    }
+DATABASES = {"default": database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+REDIS_URL = env.str("REDIS_URL", "")
+
+HAS_MAIL = bool(env.str("EMAIL_URL", ""))
+EMAIL_BACKEND = "django.core.mail.backends.dummy.EmailBackend"
+if HAS_MAIL:
+    globals().update(env.email_url("EMAIL_URL"))
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = env.str("GDCOURSE_FROM_EMAIL", "") or f"gdcourse@{site.hostname}"
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"discreet": {"()": "gdcourse.logs.DiscreetFormatter"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "discreet"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "gdcourse": {"level": "INFO"},
+        "exercises": {"level": "INFO"},
+    },
+}

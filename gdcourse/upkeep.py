@@ -1,0 +1,47 @@
+"""What the site does by itself, again and again."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+
+from django.conf import settings
+from django.core.management import call_command
+from django.db import connection
+
+from exercises.doorbell import ring
+from exercises.queue import claimable
+from gdcourse.hosting.processes import is_stopping
+
+log = logging.getLogger(__name__)
+
+MOST_RINGS = 16
+
+
+def ring_while_work_waits() -> None:
+    """Makes up for rings that Redis lost."""
+    if settings.REDIS_URL:
+        for _ in range(claimable()[:MOST_RINGS].count()):
+            ring()
+
+
+def upkeep() -> None:
+    chores: list[tuple[Callable[[], object], float]] = [
+        (ring_while_work_waits, 2),
+        (lambda: call_command("clearsessions"), 24 * 3600),
+    ]
+    # A thread each, so that a slow platform cannot hold up the queue.
+    for chore in chores:
+        threading.Thread(target=_repeat, args=chore, daemon=True).start()
+    while not is_stopping():
+        time.sleep(0.2)
+
+
+def _repeat(chore: Callable[[], object], seconds: float) -> None:
+    while True:
+        try:
+            chore()
+        except Exception:
+            log.exception("Upkeep failed, and will try again")
+            connection.close()
+        time.sleep(seconds)

@@ -1,0 +1,14 @@
+from django.contrib import admin
+from django.urls import include, path
+
+urlpatterns = [
+    path("", include("gdcourse.dashboard.urls")),
+    path("", include("gdcourse.lessons.urls")),
+    path("", include("gdcourse.lti.urls")),
+    path("", include("gdcourse.api.urls")),
+    path("", include("gdcourse.hosting.urls")),
+    path("", include("exercises.urls")),
+    path("", include("quizzes.urls")),
+    path("", include("classroom.urls")),
+    path("admin/", admin.site.urls),
+]

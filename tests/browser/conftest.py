@@ -1,0 +1,70 @@
+import shutil
+import threading
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from django.db import connection
+
+from exercises.doorbell import ring, wait_for_ring
+from exercises.queue import drain
+
+WCAG_22_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
+
+
+@pytest.fixture(scope="session")
+def browser_type_launch_args(browser_type_launch_args):
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not chromium:
+        pytest.skip("Chromium is not installed")
+    return browser_type_launch_args | {"executable_path": chromium, "args": ["--disable-gpu", "--disable-quic"]}
+
+
+@pytest.fixture
+def site(live_server, transactional_db, settings):
+    """The address of a running site, with a worker that grades."""
+    settings.SITE_URL = live_server.url
+    stop = threading.Event()
+
+    def work():
+        while not stop.is_set():
+            drain(stop.is_set)
+            wait_for_ring(0.5)
+        connection.close()
+
+    worker = threading.Thread(target=work)
+    worker.start()
+    yield live_server.url
+    stop.set()
+    ring()
+    worker.join()
+
+
+@pytest.fixture
+def page(site, page):
+    """Fails its test on a script error, a breach of the content security policy, or a request to another host."""
+    problems = []
+    page.on("pageerror", lambda error: problems.append(str(error)))
+    page.on("console", lambda line: "Content Security Policy" in line.text and problems.append(line.text))
+    local = ("http://localhost", "http://127.0.0.1", "data:", "blob:")
+    page.on("request", lambda request: request.url.startswith(local) or problems.append(request.url))
+    yield page
+    assert not problems
+
+
+@pytest.fixture
+def sign_in(site, page, client_for):
+    def sign_in(enrollment):
+        session = client_for(enrollment).cookies["sessionid"].value
+        page.context.add_cookies([{"name": "sessionid", "value": session, "url": site}])
+
+    return sign_in
+
+
+@pytest.fixture
+def assert_accessible(page):
+    def assert_accessible():
+        results = Axe().run(page, options={"runOnly": WCAG_22_AA, "resultTypes": ["violations"]})
+        assert results.violations_count == 0, results.generate_report()
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), "the page scrolls sideways"
+
+    return assert_accessible
