@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+Ending = Literal["finished", "cpu-limit", "wall-limit", "out-of-memory", "crashed"]
+
 
 class SandboxFault(Exception):
     """Our failure, never the student's: no verdict may follow from it."""
@@ -55,6 +57,7 @@ class Call:
 
     `value` is None, a bool, int, float or str, a NumPy array of numbers, an `Opaque`, or a list of those. A returned
     tuple or list stays a list at the top level; below that, a regular nest of numbers arrives as one array.
+    Numbers are real: a complex one, like a value too large to send, is `Opaque`.
     """
 
     value: Any = None
@@ -66,8 +69,9 @@ class Call:
 class Run:
     """Everything here was written by the submitted code's process, except `ending`, so it is data and no verdict."""
 
-    ending: Literal["finished", "cpu-limit", "wall-limit", "out-of-memory", "crashed"]
-    # What the file's top level raised, a syntax error included. Calls are still made if the function exists.
+    ending: Ending
+    # The first thing that the file's top level raised, a syntax error included. Unless this is a cell, the statements
+    # after it still run, and calls are made if the function exists.
     top_level: Raised | None = None
     function_found: bool = False
     # In order, and short of the job's calls when the run ended early.

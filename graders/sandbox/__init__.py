@@ -1,0 +1,9 @@
+"""Runs submitted code in a locked process. `policy.py` says all that such code may do.
+
+client.py ─ keeper.py starts ─ parent.py forks ─ lock.py ─ child.py runs the code ─ values.py ─ replies.py ─ client.py
+"""
+
+from graders.sandbox.client import Sandbox
+from graders.sandbox.job import Call, Job, Limits, Opaque, Raised, Run, SandboxFault, SandboxUnavailable
+
+__all__ = ["Call", "Job", "Limits", "Opaque", "Raised", "Run", "Sandbox", "SandboxFault", "SandboxUnavailable"]

@@ -1,0 +1,133 @@
+"""The sandbox as its users see it: a job goes in, and a run comes out."""
+
+import contextlib
+import os
+import pickle
+import re
+import socket
+import sys
+from dataclasses import replace
+from typing import Self
+
+from graders.sandbox import policy, wire
+from graders.sandbox.job import Ending, Job, Run, SandboxFault, SandboxUnavailable
+from graders.sandbox.keeper import Keeper
+
+HEAVY_IMPORT = re.compile(
+    rf"^[ \t]*(?:from|import)[ \t][^#\n]*?\b(?:{'|'.join(policy.HEAVY_PACKAGES)})\b", re.MULTILINE
+)
+START_SECONDS = 120
+ENDINGS: dict[bytes, Ending] = {wire.CPU_LIMIT: "cpu-limit", wire.WALL_LIMIT: "wall-limit", wire.EXITED: "crashed"}
+
+
+class Sandbox:
+    """Runs many jobs at once, for any thread, and for any process forked from the one that made it.
+
+    They all share two warm parents, which start when first needed and end with the maker.
+    """
+
+    def __init__(self, *, landlock: bool = True) -> None:
+        """`landlock=False` is for tests: it behaves as on a kernel without Landlock, where no file can be opened."""
+        self._keepers = {heavy: Keeper(heavy, landlock) for heavy in (False, True) if sys.platform == "linux"}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        for keeper in self._keepers.values():
+            keeper.close()
+
+    def warm(self, heavy: bool = False) -> None:
+        """Starts a parent without waiting for it. The first run reports whatever goes wrong."""
+        with contextlib.suppress(OSError, SandboxUnavailable):
+            self._door(heavy).send(wire.WARM)
+
+    def run(self, job: Job) -> Run:
+        try:
+            # Only a guess: a light child that meets a heavy import says so, and the job starts again.
+            return (
+                (None if looks_heavy(job.code) else self._run(job, heavy=False))
+                or self._run(job, heavy=True)
+                or Run("crashed")
+            )
+        except OSError as error:
+            raise SandboxFault(f"The sandbox stopped answering: {error}") from error
+
+    def _door(self, heavy: bool) -> socket.socket:
+        if not self._keepers:
+            raise _unavailable("it is not Linux")
+        return self._keepers[heavy].door
+
+    def _run(self, job: Job, heavy: bool) -> Run | None:
+        door, limits = self._door(heavy), job.limits
+        request = wire.REQUEST.pack(limits.cpu_seconds, limits.memory_bytes, limits.output_bytes, job.low_priority)
+        with contextlib.ExitStack() as stack:
+            parent, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+            stack.enter_context(parent)
+            with theirs:
+                socket.send_fds(door, [request], [theirs.fileno()])
+            # The parent kills the child when this closes, even if a fork in another thread has copied it.
+            stack.callback(parent.shutdown, socket.SHUT_RDWR)
+            message = _pickled(job)
+
+            parent.settimeout(START_SECONDS)
+            mode, descriptors, _, _ = socket.recv_fds(parent, 2000, 2)
+            for descriptor in descriptors:
+                stack.callback(os.close, descriptor)
+            if len(descriptors) != 2:
+                reason = mode[1:].decode(errors="replace")
+                raise (
+                    _unavailable(reason)
+                    if mode[:1] == wire.UNAVAILABLE
+                    else SandboxFault(f"The sandbox did not start. {reason}")
+                )
+            channel = socket.socket(socket.AF_UNIX, socket.SOCK_STREAM, 0, descriptors[0])
+            stack.callback(channel.detach)
+            for each in (parent, channel):
+                each.settimeout(policy.wall_seconds(limits.cpu_seconds) + 5)
+            channel.sendall(message)
+            return _collect(job, parent, channel, descriptors[1], files=mode == wire.WITH_FILES)
+
+
+def looks_heavy(code: str) -> bool:
+    return any(name in code for name in policy.HEAVY_PACKAGES) and bool(HEAVY_IMPORT.search(code))
+
+
+def _pickled(job: Job) -> bytes:
+    # Each argument apart, so that none shares memory with another. Protocol 5 would keep an array read-only.
+    calls = [[pickle.dumps(argument, 4) for argument in call] for call in job.calls]
+    message = pickle.dumps((job.code, job.function, calls, job.seed))
+    return wire.LENGTH.pack(len(message)) + message
+
+
+def _collect(job: Job, parent: socket.socket, channel: socket.socket, output: int, files: bool) -> Run | None:
+    """None when the code needs the heavy parent."""
+    from graders.sandbox.replies import read_reply, safe_text  # NumPy loads here, while the first parent starts.
+
+    with channel.makefile("rb") as stream:
+        if stream.read(1) != wire.LOCKED:
+            raise SandboxFault("The sandbox's process ended before it was locked.")
+        run, last = read_reply(stream, len(job.calls))
+
+    if last == wire.NEEDS_HEAVY:
+        return None
+    if last == wire.CANNOT_LOAD and not files:
+        raise SandboxFault("The code imports a permitted module that cannot be loaded, as this kernel lacks Landlock.")
+    if last is None:
+        if (ending := ENDINGS.get(parent.recv(1))) is None:
+            raise SandboxFault("The sandbox was killed from outside.")
+        run = replace(run, ending=ending)
+
+    limit = job.limits.output_bytes
+    printed = os.pread(output, min(os.fstat(output).st_size, limit + 1), 0)
+    return replace(run, output=safe_text(printed[:limit].decode(errors="ignore")), output_cut=len(printed) > limit)
+
+
+def _unavailable(reason: str) -> SandboxUnavailable:
+    return SandboxUnavailable(
+        f"This machine cannot run code safely, because {reason}. "
+        "Run gdcourse with Docker Compose (`docker compose up`), or on Linux or WSL 2 with libseccomp installed."
+    )

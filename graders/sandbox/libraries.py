@@ -1,0 +1,123 @@
+"""What a parent loads before it forks, and how its children import the rest."""
+
+import contextlib
+import importlib
+import io
+import os
+import site
+import sys
+import time
+import warnings
+from collections.abc import Sequence
+from importlib.machinery import ModuleSpec, PathFinder, all_suffixes
+from importlib.util import spec_from_file_location
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from graders.sandbox import child, policy, tracebacks, wire
+
+LIGHT = "numpy.random numpy.linalg collections copy dataclasses functools itertools math operator typing"
+HEAVY = """
+    scipy.linalg scipy.optimize scipy.special scipy.stats
+    sklearn.linear_model sklearn.metrics sklearn.model_selection sklearn.pipeline sklearn.preprocessing
+"""
+# Without Landlock no file can be opened later, so these are all that a child can import.
+LIGHT_WITHOUT_FILES = """
+    abc argparse array base64 bisect cmath collections.abc contextlib csv datetime decimal doctest enum fractions
+    getpass glob hashlib heapq inspect logging numbers pathlib platform pprint queue re secrets shutil statistics string
+    struct subprocess tempfile textwrap threading timeit traceback types unicodedata unittest uuid weakref
+    encodings.ascii encodings.idna encodings.latin_1 encodings.unicode_escape
+    numpy.char numpy.fft numpy.lib.recfunctions numpy.ma numpy.matlib numpy.polynomial numpy.rec
+    numpy.testing numpy.typing
+"""
+HEAVY_WITHOUT_FILES = """
+    scipy.integrate scipy.interpolate scipy.signal scipy.sparse.linalg scipy.spatial
+    sklearn.compose sklearn.datasets sklearn.decomposition sklearn.impute matplotlib.animation pylab
+"""
+
+
+def load(heavy: bool, files: bool) -> None:
+    names = LIGHT.split() + HEAVY.split() * heavy
+    if not files:
+        names += LIGHT_WITHOUT_FILES.split() + HEAVY_WITHOUT_FILES.split() * heavy
+    if heavy:
+        from graders.sandbox import plots
+
+        plots.load()
+    for name in names:
+        importlib.import_module(name)
+    _use_once(heavy)
+
+    site.setquit()
+    time.sleep = child.sleep  # type: ignore[assignment]
+    warnings.formatwarning = tracebacks.format_warning
+    sys.stdout = sys.stderr = io.TextIOWrapper(Output(), "utf-8", "backslashreplace", write_through=True)  # type: ignore[type-var]
+    sys.argv[:] = ["submission.py"]
+    sys.dont_write_bytecode = True
+    sys.meta_path.insert(sys.meta_path.index(PathFinder), Finder(heavy, files))
+    for name in [name for name in sys.modules if name.partition(".")[0] == "graders"]:
+        del sys.modules[name]
+
+
+def _use_once(heavy: bool) -> None:
+    """Libraries load and allocate more on first use, which would otherwise happen in every child."""
+    X = np.random.default_rng(0).normal(size=(12, 3))
+    y = X @ np.ones(3)
+    np.linalg.lstsq(X.T @ X, X.T @ y)
+    f"{X} {X!r} {np.unique(y)} {np.median(y)} {X.mean()}".strip()
+    if heavy:
+        from sklearn.linear_model import LinearRegression, SGDRegressor
+        from sklearn.pipeline import make_pipeline
+        from sklearn.preprocessing import StandardScaler
+        from sklearn.utils.parallel import _get_threadpool_controller
+
+        _get_threadpool_controller()
+        for model in (SGDRegressor(max_iter=5, tol=None), LinearRegression()):
+            repr(make_pipeline(StandardScaler(), model).fit(X, y).score(X, y))
+
+
+class Output(io.RawIOBase):
+    """Unbuffered, so that what was printed survives a time-out. Printing past the limit does nothing."""
+
+    full = False
+
+    def writable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        return 1
+
+    def write(self, data: Any) -> int:
+        if not self.full:
+            try:
+                os.write(1, data)
+            except OSError:
+                self.full = True
+        return len(data)
+
+
+class Finder:
+    """Finds modules without listing a folder, since a child may not list those that hold site-packages."""
+
+    def __init__(self, heavy: bool, files: bool) -> None:
+        self.heavy, self.files = heavy, files
+        self.standard = policy.standard_folders()
+        self.packages = policy.installed_packages()
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
+        if name in self.packages and not self.heavy:
+            child.leave(wire.NEEDS_HEAVY)
+        if path and self.files:
+            return None  # Inside a package, Python's own finder works.
+        folders = path or ([self.packages[name].parent] if name in self.packages else self.standard)
+        stem = name.rpartition(".")[2]
+        for folder in folders:
+            for file in [f"{stem}/__init__.py", *(stem + suffix for suffix in all_suffixes())]:
+                with contextlib.suppress(OSError):
+                    if Path(folder, file).is_file():
+                        if not self.files:
+                            child.leave(wire.CANNOT_LOAD)
+                        return spec_from_file_location(name, Path(folder, file))
+        return None

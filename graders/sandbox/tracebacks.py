@@ -1,0 +1,49 @@
+"""Errors and warnings as a student should see them: their own lines, and none of the host's paths."""
+
+import re
+import sys
+import traceback
+from itertools import groupby
+from typing import Any
+
+FILENAME = "<your code>"
+HOST_FILE = re.compile(r" ?\(/[^()]*\.(?:py|so)\)|/\S*/(?:site-packages|dist-packages|python3\.\d+)/")
+FRAMES_SHOWN = 8
+
+
+def own_lines(error: BaseException) -> list[tuple[int, str]]:
+    """The line and function of each of the student's frames, outermost first."""
+    frames = traceback.walk_tb(error.__traceback__)
+    return [(line, frame.f_code.co_name) for frame, line in frames if frame.f_code.co_filename == FILENAME and line]
+
+
+def describe(error: BaseException, code: str) -> list[Any]:
+    """The fields of a `Raised`."""
+    kind, frames, source = type(error).__name__, own_lines(error), code.split("\n")
+    if isinstance(error, SyntaxError) and error.filename == FILENAME and not frames:
+        message, frames = error.msg, [(error.lineno or 1, "<module>")]
+    else:
+        try:
+            message = str(error)
+        except Exception:
+            message = ""
+    message = HOST_FILE.sub("", message[:1000])
+
+    shown = []
+    for line, function in [frame for frame, _ in groupby(frames)][-FRAMES_SHOWN:]:
+        shown.append(f"line {line}" if function == "<module>" else f"line {line}, in {function[:80]}")
+        shown += [f"    {text.strip()[:200]}" for text in source[line - 1 : line] if text.strip()]
+    shown.append(f"{kind}: {message}" if message else kind)
+    return [kind, message, frames[-1][0] if frames else None, "\n".join(shown)]
+
+
+def format_warning(
+    message: Warning | str, category: type[Warning], filename: str, lineno: int, line: str | None = None
+) -> str:
+    frames = traceback.walk_stack(sys._getframe())
+    own = (
+        lineno
+        if filename == FILENAME
+        else next((at for frame, at in frames if frame.f_code.co_filename == FILENAME), None)
+    )
+    return f"{f'line {own}: ' if own else ''}{category.__name__}: {HOST_FILE.sub('', str(message)[:1000])}\n"

@@ -1,0 +1,31 @@
+"""What the client, the parent and the child say to each other."""
+
+import struct
+
+# Client to parent, with a socket for the answers: CPU seconds, memory bytes, output bytes and low priority.
+REQUEST = struct.Struct("<dqq?")
+WARM = b"w"
+
+# Parent to client. One of the first two comes with a child's channel and its output file; then comes how it ended.
+WITH_FILES, WITHOUT_FILES = b"L", b"N"
+CPU_LIMIT, WALL_LIMIT, EXITED, KILLED = b"c", b"w", b"x", b"k"
+# In place of a child, followed by the reason.
+UNAVAILABLE, BROKEN = b"U", b"B"
+
+# Parent to keeper, on standard output.
+READY = b"R"
+
+# Client to child: a pickled job, after its length.
+LENGTH = struct.Struct("<I")
+
+# Child to client: this byte before it reads any code, and then frames, which nobody trusts.
+LOCKED = b"!"
+# A frame's kind, then the lengths of its JSON and of the raw bytes after that.
+FRAME = struct.Struct("<cII")
+TOP_LEVEL, CALL, PLOT = b"t", b"c", b"p"
+# The last frame is one of these.
+FINISHED, OUT_OF_MEMORY, NEEDS_HEAVY, CANNOT_LOAD = b"f", b"m", b"h", b"i"
+
+JSON_BYTES = 2**20
+DEPTH = 6
+TEXT_LENGTH = 4000
