@@ -87,7 +87,7 @@ class Sandbox:
             channel = socket.socket(socket.AF_UNIX, socket.SOCK_STREAM, 0, descriptors[0])
             stack.callback(channel.detach)
             for each in (parent, channel):
-                each.settimeout(policy.wall_seconds(limits.cpu_seconds) + 5)
+                each.settimeout(policy.wall_seconds(limits.cpu_seconds) + 2)
             channel.sendall(message)
             return _collect(job, parent, channel, descriptors[1], files=mode == wire.WITH_FILES)
 
@@ -117,9 +117,10 @@ def _collect(job: Job, parent: socket.socket, channel: socket.socket, output: in
     if last == wire.CANNOT_LOAD and not files:
         raise SandboxFault("The code imports a permitted module that cannot be loaded, as this kernel lacks Landlock.")
     if last is None:
-        if (ending := ENDINGS.get(parent.recv(1))) is None:
-            raise SandboxFault("The sandbox was killed from outside.")
-        run = replace(run, ending=ending)
+        if (status := parent.recv(1)) not in ENDINGS:
+            cause = "got too little of this busy machine" if status == wire.STARVED else "was killed from outside"
+            raise SandboxFault(f"The sandbox {cause}.")
+        run = replace(run, ending=ENDINGS[status])
 
     limit = job.limits.output_bytes
     printed = os.pread(output, min(os.fstat(output).st_size, limit + 1), 0)

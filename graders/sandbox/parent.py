@@ -19,7 +19,7 @@ from graders.sandbox.lock import Lock, die_with, libc, strongest_lock
 
 # No submitted code can send these, not even to itself.
 FROM_OUTSIDE = {signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGQUIT}
-LOOK_EVERY = 0.04
+LOOK_EVERY = 0.02
 
 
 def main(requests: str, starter: str, weight: str, landlock: str) -> None:
@@ -62,20 +62,28 @@ class Running:
     cpu_seconds: float
     started: float
     looked: float
+    cpu_used: float = 0.0
     asleep: float = 0.0
     ending: bytes | None = None
 
     def look(self, now: float) -> None:
-        with contextlib.suppress(OSError):
-            if Path(f"/proc/{self.pid}/stat").read_bytes().rpartition(b") ")[2].startswith(b"S"):
-                self.asleep += min(now - self.looked, 2 * LOOK_EVERY)
-        self.looked = now
-        if time.clock_gettime(~self.pid << 3 | 2) >= self.cpu_seconds:  # The clock of that process's CPU time.
+        used = time.clock_gettime(~self.pid << 3 | 2)  # The clock of that process's CPU time.
+        idle = (now - self.looked) - (used - self.cpu_used)
+        if self.is_asleep():
+            self.asleep += min(max(idle, 0), 2 * LOOK_EVERY)
+        self.looked, self.cpu_used = now, used
+        if used >= self.cpu_seconds:
             self.stop(wire.CPU_LIMIT)
-        elif self.asleep >= policy.sleep_seconds(self.cpu_seconds) or now - self.started >= policy.wall_seconds(
-            self.cpu_seconds
-        ):
+        elif self.asleep >= policy.sleep_seconds(self.cpu_seconds):
             self.stop(wire.WALL_LIMIT)
+        elif now - self.started >= policy.wall_seconds(self.cpu_seconds):
+            self.stop(wire.STARVED)
+
+    def is_asleep(self) -> bool:
+        try:
+            return Path(f"/proc/{self.pid}/stat").read_bytes().rpartition(b") ")[2].startswith(b"S")
+        except OSError:  # Where /proc hides it, all idle time has to count.
+            return True
 
     def stop(self, ending: bytes) -> None:
         self.ending = self.ending or ending

@@ -49,7 +49,7 @@ WRITING_FLAGS = ["O_WRONLY", "O_RDWR", "O_CREAT", "O_TRUNC", "O_APPEND"]
 # Limits, besides the job's own on CPU time, memory and output.
 
 OPEN_FILES = 64
-LOW_PRIORITY = 10
+LOW_PRIORITY = 5
 VALUE_BYTES = 8 * 2**20
 REPLY_BYTES = 32 * 2**20
 PLOTS = 8
@@ -61,8 +61,8 @@ def sleep_seconds(cpu_seconds: float) -> float:
 
 
 def wall_seconds(cpu_seconds: float) -> float:
-    """The last resort, whatever the process is doing."""
-    return 5 + 15 * cpu_seconds
+    """A job that has reached neither other limit by now was starved of a core, which is our fault."""
+    return 10 + 5 * cpu_seconds
 
 
 # Files, all read-only.

@@ -8,7 +8,7 @@ WARM = b"w"
 
 # Parent to client. One of the first two comes with a child's channel and its output file; then comes how it ended.
 WITH_FILES, WITHOUT_FILES = b"L", b"N"
-CPU_LIMIT, WALL_LIMIT, EXITED, KILLED = b"c", b"w", b"x", b"k"
+CPU_LIMIT, WALL_LIMIT, EXITED, KILLED, STARVED = b"c", b"w", b"x", b"k", b"s"
 # In place of a child, followed by the reason.
 UNAVAILABLE, BROKEN = b"U", b"B"
 

@@ -1,0 +1,220 @@
+"""What each common error means, and what to try."""
+
+IMPORTS = {
+    "np": "import numpy as np",
+    "plt": "import matplotlib.pyplot as plt",
+    "norm": "from numpy.linalg import norm",
+    "deepcopy": "from copy import deepcopy",
+    "default_rng": "from numpy.random import default_rng",
+    "SGDRegressor": "from sklearn.linear_model import SGDRegressor",
+    **{name: f"from sklearn.pipeline import {name}" for name in ["make_pipeline", "Pipeline"]},
+    **{name: f"from sklearn.preprocessing import {name}" for name in ["MinMaxScaler", "StandardScaler"]},
+    **{name: f"import {name}" for name in ["numpy", "math", "random", "copy", "time", "sys", "scipy", "sklearn"]},
+}
+NUMPY_FUNCTIONS = {"array", "dot", "exp", "log", "matmul", "mean", "ones", "sqrt", "transpose", "vstack", "zeros"}
+REMOVED_FROM_NUMPY = {
+    **{name: name for name in ["float", "int", "complex", "object", "str"]},
+    **dict.fromkeys(["Inf", "Infinity", "infty", "PINF"], "np.inf"),
+    **dict.fromkeys(["NaN", "NAN"], "np.nan"),
+    "NINF": "-np.inf",
+    "float_": "np.float64",
+    "asfarray": "np.asarray(..., dtype=float)",
+    "asscalar": ".item()",
+    "mat": "np.asmatrix",
+    "row_stack": "np.vstack",
+    "product": "np.prod",
+    "cumproduct": "np.cumprod",
+    "round_": "np.round",
+    "alltrue": "np.all",
+    "sometrue": "np.any",
+    "in1d": "np.isin",
+    "trapz": "np.trapezoid",
+    "math": "import math",
+}
+
+SHAPES = "Print the `.shape` of each array on that line."
+PRODUCT = f"{SHAPES} Is a transpose missing, or are the two the wrong way round?"
+
+# A pattern for "Kind: message", the explanation, and the hint. The first that fits is used.
+CAUSES = [
+    (
+        r"ValueError: matmul.*size (?P<right>\d+) is different from (?P<left>\d+)",
+        "The shapes in a matrix product do not fit: the left side has $left columns, and the right has $right rows.",
+        PRODUCT,
+    ),
+    (
+        r"ValueError: shapes (?P<left>\S+) and (?P<right>\S+) not aligned",
+        "The shapes $left and $right do not fit in a matrix product: the left's columns must match the right's rows.",
+        PRODUCT,
+    ),
+    (
+        r"ValueError: matmul.*not have enough dimensions|TypeError: unsupported operand type\(s\) for @",
+        "`@` multiplies two arrays, but one side here is a single number or a list.",
+        "Use `*` to multiply by a number.",
+    ),
+    (
+        r"ValueError: operands could not be broadcast together with shapes (?P<left>\S+) (?P<right>\S+)",
+        "Arrays of shapes $left and $right cannot be combined element by element.",
+        f"{SHAPES} Remember that `*` works element by element, and `@` is the matrix product.",
+    ),
+    (
+        r"ValueError: (non-broadcastable output operand with|could not broadcast input array from) shape",
+        "The result has another shape than the array that it is being stored in.",
+        f"{SHAPES} A column (n, 1) and a flat array (n,) are different shapes.",
+    ),
+    (
+        r"ValueError: setting an array element with a sequence",
+        "An array needs rows of one shape and a single number in each place, but these values differ in shape.",
+        "Print the shape of each thing that you store. Does one of them change shape along the way?",
+    ),
+    (
+        r"ValueError: (all the input array|all input arrays must have the same shape|cannot reshape)",
+        "These arrays cannot be joined or reshaped in that way, because their shapes do not fit.",
+        SHAPES,
+    ),
+    (
+        r"ValueError: The truth value of an array",
+        "A condition needs one True or False, but this one compares a whole array and gets one for each element.",
+        "Reduce the array to a single number before you compare it.",
+    ),
+    (
+        r"ValueError: Expected 2D array",
+        "scikit-learn wants a table with a row for each example, but got a flat array.",
+        SHAPES,
+    ),
+    (
+        r"ValueError: (too many|not enough) values to unpack",
+        "The number of names on the left of `=` differs from the number of values on the right.",
+        "Print the right side, and count its parts.",
+    ),
+    (
+        r"OverflowError|FloatingPointError|ValueError: (Floating-point under-/overflow|Input \w* ?contains)",
+        "A number grew too large to hold, or became NaN. That is what happens when a descent diverges.",
+        "Check the sign and the size of your step, and the scale of the features.",
+    ),
+    (
+        r"ZeroDivisionError",
+        "This line divides by zero.",
+        "Print the divisor. For which input is it zero, and what should happen then?",
+    ),
+    (
+        r"IndexError: (too many indices|invalid index to scalar)|TypeError: '(int|float)' object is not subscriptable",
+        "This line indexes more dimensions than the value has. A flat array takes one index, and a number takes none.",
+        SHAPES,
+    ),
+    (
+        r"(IndexError: (only integers|arrays used as indices)|TypeError: .*(interpreted as an integer|indices must be))",
+        "A whole number is needed here, as a count or an index, but the value is something else.",
+        "`/` always gives a float, and `//` a whole number. Only arrays, not lists, take an index such as `[i, j]`.",
+    ),
+    (
+        r"IndexError",
+        "This line asks for a position that is past the end of an array or list.",
+        "Positions run from 0 to the length minus 1. Check the loop's range, and which size is rows and which columns.",
+    ),
+    (
+        r"\w*TypeError: Cannot cast ufunc",
+        "An array of whole numbers cannot be updated in place with fractions.",
+        "Make the array from floats.",
+    ),
+    (
+        r"TypeError: only (length-1|size-1|0-dimensional|integer scalar) arrays",
+        "A single number is needed here, but the value is a whole array.",
+        f"{SHAPES} The functions in `math` take one number; NumPy's take arrays.",
+    ),
+    (
+        r"TypeError: (can't multiply sequence|can only concatenate|unsupported operand.*'(list|tuple)')",
+        "This line does arithmetic on a Python list or tuple, which does not work element by element.",
+        "Turn it into a NumPy array first.",
+    ),
+    (
+        r"(TypeError|AttributeError): .*NoneType",
+        "A value on this line is None.",
+        "A function without `return` gives None, and so do `list.append` and `shuffle`, which work in place.",
+    ),
+    (
+        r"TypeError: '(?P<type>[\w.]+)' object is not callable",
+        "Round brackets after a value try to call it, but this one is a $type and no function.",
+        "Is a `*` missing, should the brackets be square, or has a variable taken a function's name?",
+    ),
+    (
+        r"TypeError: (?P<name>[\w.<>]+)\(\) (missing|takes|got)",
+        "`$name` is called with other arguments than it takes.",
+        "Compare the call with the function's parameters.",
+    ),
+    (
+        r"TypeError: .*(object is not iterable|has no len\(\)|cannot unpack non-iterable)",
+        "This line treats a single value as if it held several.",
+        "To repeat something n times, loop over `range(n)`.",
+    ),
+    (
+        r"AttributeError: 'numpy.ndarray' object has no attribute 'append'",
+        "A NumPy array has a fixed size, so it has no `append`.",
+        "Collect the rows in a list, and make an array of it at the end.",
+    ),
+    (
+        r"AttributeError: '(?P<type>list|tuple|float|int)' object has no attribute '(?P<name>\w+)'",
+        "This value is a plain Python $type, which has no `.$name`.",
+        "If you meant it to be a NumPy array, make it one first.",
+    ),
+    (
+        r"AttributeError: .*has no attribute '(?P<name>\w+)'",
+        "There is nothing called `$name` on what comes before the dot.",
+        "Check the spelling, and that the value is of the kind that you expect.",
+    ),
+    (
+        r"UnboundLocalError: .*variable '(?P<name>\w+)'",
+        "`$name` is used before it has been given a value.",
+        "Give it a value before the loop or `if`. A loop may run zero times, as when the start has already converged.",
+    ),
+    (
+        r"ModuleNotFoundError: No module named '(?P<name>[\w.]+)'",
+        "There is no module called `$name` here.",
+        "You may import NumPy, SciPy, scikit-learn, matplotlib and the standard library. Put the rest in this file.",
+    ),
+    (
+        r"ImportError: cannot import name '(?P<name>\w+)'",
+        "That module has nothing called `$name`.",
+        "Check the spelling, and which module it belongs to.",
+    ),
+    (
+        r"RecursionError",
+        "A function calls itself too many times, or the code is nested too deeply.",
+        "Python allows about 1,000 calls inside one another. Use a loop.",
+    ),
+    (
+        r"LinAlgError",
+        "NumPy's linear algebra cannot work on this matrix: it is singular, not square, or holds NaN.",
+        "Print the matrix and its shape.",
+    ),
+    (
+        r"EOFError",
+        "This line waits for typing with `input()`, but nobody is at a keyboard here.",
+        "Everything that the function needs comes through its parameters.",
+    ),
+    (
+        r"SystemExit",
+        "This line ends the whole program.",
+        "Leave a loop with `break`, and give the result back with `return`.",
+    ),
+    (
+        r"NotImplementedError",
+        "The starter's placeholder is still there.",
+        "Replace that line with your own code.",
+    ),
+    (
+        r"AssertionError",
+        "One of the code's own `assert` checks does not hold.",
+        "The grader uses other sizes and values than the example. Does the check assume too much?",
+    ),
+    (
+        r"PermissionError|FileNotFoundError|URLError|gaierror|RuntimeError: can't start new thread",
+        "That is not allowed here: code may not use files, the network, threads or other programs.",
+        "Everything that the function needs comes through its parameters, and its result goes back by `return`.",
+    ),
+    (
+        r"SlowDemo",
+        "This line is outside your function and takes too long, so it was stopped.",
+        'Put experiments under `if __name__ == "__main__":`, which the grader skips.',
+    ),
+]
