@@ -1,0 +1,138 @@
+"""A lesson as one reader sees it: the shared text, with their own cards, quizzes and cells set into it."""
+
+import logging
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import Any
+
+from django.http import HttpRequest
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.safestring import SafeString
+
+from classroom.catalog import assignments_of
+from classroom.courses import Activity, Course, CourseError, read_text
+from classroom.gradebook import Cell, grade_rows
+from classroom.markdown import highlight_code
+from classroom.models import Enrollment
+from classroom.work import Refused
+
+from .cells import original_output
+from .files import cell_file
+from .parsing import FIGURES, Placement, parse_lesson
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Where the reader is with one activity. Outside a section there is no grade."""
+
+    activity: Activity
+    marks: Cell | None
+
+    @property
+    def optional(self) -> bool:
+        return self.marks.assignment.optional if self.marks else self.activity.optional
+
+    @property
+    def is_locked(self) -> bool:
+        return bool(self.marks and not self.marks.grade.terms.has_opened(timezone.now()))
+
+    @property
+    def is_done(self) -> bool:
+        if not self.marks or self.marks.grade.state == "missing" or self.marks.grade.points is None:
+            return False
+        return self.marks.grade.points >= self.marks.assignment.points
+
+    @property
+    def is_required(self) -> bool:
+        return not self.optional and not (self.marks and self.marks.grade.state == "excused")
+
+
+class Page:
+    def __init__(self, request: HttpRequest, course: Course, lesson: Activity, enrollment: Enrollment | None) -> None:
+        self.request, self.course, self.lesson, self.enrollment = request, course, lesson, enrollment
+        self.marks: dict[tuple[str, str], Cell] = {}
+        if enrollment:
+            row = grade_rows([enrollment], assignments_of(enrollment.section), for_students=not enrollment.is_staff)[0]
+            self.marks = {(cell.assignment.kind, cell.assignment.name): cell for cell in row.cells}
+
+    def context(self) -> dict[str, Any]:
+        text = parse_lesson(read_text(self.lesson.path))
+        lessons = self.course.all("lesson")
+        index = lessons.index(self.lesson)
+        standings = [self._standing(each) for each in self.course.activities if each.lesson == self.lesson.name]
+        required = [each for each in standings if each.is_required]
+        return {
+            "course": self.course,
+            "lesson": self.lesson,
+            "enrollment": self.enrollment,
+            "text": text,
+            "body": SafeString(
+                "".join(self._placed(each) if isinstance(each, Placement) else each for each in text.parts)
+            ),
+            "figures": [name for name in FIGURES if Placement("figure", name) in text.placements],
+            "number": index + 1,
+            "count": len(lessons),
+            "previous": lessons[index - 1] if index else None,
+            "next": next(iter(lessons[index + 1 :]), None),
+            "required": len(required),
+            "done": sum(each.is_done for each in required),
+        }
+
+    def _standing(self, activity: Activity) -> Standing:
+        return Standing(activity, self.marks.get((activity.kind, activity.name)))
+
+    def _placed(self, placed: Placement) -> str:
+        """A broken part leaves the rest of the lesson readable."""
+        try:
+            html = self._part(placed)
+        except CourseError as error:
+            log.error("%s", error)
+            html = None
+        return render_to_string("lessons/missing.html") if html is None else html
+
+    def _part(self, placed: Placement) -> str | None:
+        activity = self.course.find(placed.kind, placed.name)
+        if placed.kind == "exercise" and activity:
+            context = {"standing": self._standing(activity), "enrollment": self.enrollment}
+            return render_to_string("lessons/exercise.html", context | self._reader())
+        if placed.kind == "quiz" and activity:
+            try:
+                from quizzes.embed import quiz_html
+            except ImportError:
+                return None
+            return f'<div class="placed">{quiz_html(self.request, self.course, activity, self.enrollment)}</div>'
+        if placed.kind == "figure" and placed.name in FIGURES:
+            return _figure(placed.name)
+        if placed.kind == "cell" and (file := cell_file(self.course, placed.name)):
+            return self._cell(placed.name, read_text(file))
+        return None
+
+    def _cell(self, name: str, code: str) -> str:
+        output = None
+        with suppress(Refused):  # The page's script asks again, and shows the reason.
+            output = original_output(code)
+        context = {
+            "name": name,
+            "title": name.replace("-", " ").replace("_", " ").capitalize(),
+            "code": code,
+            "listing": _listing(code),
+            "output": output,
+            "url": reverse("code-cell", args=[self.course.name, name]),
+        }
+        return render_to_string("lessons/cell.html", context | self._reader())
+
+    def _reader(self) -> dict[str, Any]:
+        return {"signed_in": self.request.user.is_authenticated, "here": self.request.path}
+
+
+_listing = lru_cache(maxsize=256)(highlight_code)
+
+
+@cache
+def _figure(name: str) -> str:
+    return render_to_string(f"lessons/figures/{name}.html", {"name": name})
