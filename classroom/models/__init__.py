@@ -1,6 +1,6 @@
-from .assignments import Adjustment, Assignment
-from .people import User
+from .assignments import Adjustment, Assignment, Change
+from .people import Credential, Letter, Tries, User
 from .sections import Enrollment, Role, Section
 from .work import Work
 
-__all__ = ["Adjustment", "Assignment", "Enrollment", "Role", "Section", "User", "Work"]
+__all__ = ["Adjustment", "Assignment", "Change", "Credential", "Enrollment", "Letter", "Role", "Section", "Tries", "User", "Work"]

@@ -3,6 +3,7 @@ from typing import Any
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.models import PermissionsMixin
 from django.db import models
+from django.utils import timezone
 
 
 class UserManager(BaseUserManager["User"]):
@@ -12,20 +13,32 @@ class UserManager(BaseUserManager["User"]):
         user.save()
         return user
 
+    def create_superuser(self, email: str, password: str | None = None, **fields: Any) -> "User":
+        return self.create_user(email, password, is_superuser=True, can_teach=True, email_verified=True, **fields)
+
 
 class User(AbstractBaseUser, PermissionsMixin):
     """A superuser is an operator: they run the site, and see only the sections that they are in."""
 
     # In small letters. Someone who came through LTI may have none.
-    email = models.EmailField(unique=True, null=True, blank=True)
+    email = models.EmailField("email address", unique=True, null=True, blank=True)
+    # Shown by a mailed link or by single sign-on, or vouched for by an operator. Typing it shows nothing.
+    email_verified = models.BooleanField("address confirmed", default=False)
     name = models.CharField(max_length=200)
     time_zone = models.CharField(max_length=64, blank=True)
     can_teach = models.BooleanField("may create sections", default=False)
-    is_active = models.BooleanField(default=True)
+    is_active = models.BooleanField("may sign in", default=True)
+    # The section whose roster or join link made the account. Only its instructors may hand out a link to it.
+    home_section = models.ForeignKey("Section", models.SET_NULL, null=True, blank=True, related_name="+")
+    # Part of every link to the account, so that using one ends them all.
+    links_used = models.PositiveIntegerField(default=0)
 
     objects = UserManager()
     USERNAME_FIELD = EMAIL_FIELD = "email"
     REQUIRED_FIELDS = ["name"]
+
+    class Meta:
+        verbose_name = "account"
 
     def __str__(self) -> str:
         return self.name or self.email or f"Person {self.pk}"
@@ -34,3 +47,49 @@ class User(AbstractBaseUser, PermissionsMixin):
     def is_staff(self) -> bool:
         """Whether Django's admin opens. A section's staff is `Enrollment.is_staff`."""
         return self.is_superuser
+
+    @property
+    def is_guest(self) -> bool:
+        """Known through a learning platform. Their address, if they have one, opens nothing."""
+        return not (self.email and (self.email_verified or self.home_section_id or self.has_usable_password()))
+
+    @property
+    def is_unclaimed(self) -> bool:
+        """Made for somebody who has not come yet."""
+        return not (self.last_login or self.has_usable_password() or self.is_guest)
+
+
+class Credential(models.Model):
+    """Opens the account of its `user` without the password, and so is deleted when the password is reset."""
+
+    class Meta:
+        abstract = True
+
+
+class Tries(models.Model):
+    """How often something was tried lately. In the database, so that every web process counts together."""
+
+    key = models.CharField(max_length=64, primary_key=True)
+    count = models.PositiveIntegerField(default=0)
+    until = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"{self.count} tries"
+
+
+class Letter(models.Model):
+    """Mail that waits to be sent. It is written only then, so no link rests in the database."""
+
+    class Kind(models.TextChoices):
+        INVITATION = "invitation"
+        JOIN = "join"
+        RESET = "reset"
+
+    kind = models.CharField(max_length=10, choices=Kind)
+    email = models.EmailField()
+    section = models.ForeignKey("Section", models.CASCADE, null=True, blank=True, related_name="letters")
+    tries = models.PositiveSmallIntegerField(default=0)
+    send_after = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"Letter {self.pk}"

@@ -3,6 +3,7 @@ from zoneinfo import ZoneInfo
 
 from django.db import models
 from django.urls import reverse
+from simple_history.models import HistoricalRecords
 
 from .people import User
 
@@ -21,6 +22,8 @@ class Section(models.Model):
     join_domain = models.CharField(max_length=200, blank=True)
     shows_solutions = models.BooleanField(default=False)
     archived_at = models.DateTimeField(null=True, blank=True)
+
+    history = HistoricalRecords(excluded_fields=["join_code"])
 
     def __str__(self) -> str:
         return self.name
@@ -51,9 +54,16 @@ class Enrollment(models.Model):
     canvas_id = models.CharField(max_length=100, blank=True)
     login = models.CharField(max_length=254, blank=True)
     dropped = models.BooleanField(default=False)
+    # Added by an address that its account's holder has not shown to be theirs. Counts as dropped until accepted.
+    on_hold = models.BooleanField(default=False)
+
+    history = HistoricalRecords()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["section", "user"], name="enrolled_once")]
+        constraints = [
+            models.UniqueConstraint(fields=["section", "user"], name="enrolled_once"),
+            models.CheckConstraint(condition=models.Q(on_hold=False) | models.Q(dropped=True), name="held_is_out"),
+        ]
 
     def __str__(self) -> str:
         return str(self.user)
