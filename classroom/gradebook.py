@@ -2,39 +2,61 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
+from typing import NamedTuple
 
+from django.db.models import BigIntegerField, F, Max, Min, Q, QuerySet
+from django.db.models.functions import Cast, Coalesce
 from django.utils import timezone
 
 from .grades import Grade, Piece, grade_of
-from .models import Adjustment, Assignment, Enrollment, Work
-from .terms import holds_marks
+from .models import Adjustment, Assignment, Enrollment, Role, Section, Work
+from .terms import holds_marks, terms_for
+
+# Before every deadline.
+LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)
+# Up to this many students, reading all of their work is quicker than asking the database to sift it.
+FEW = 10
+ID_RANGE = 2**38
+
+WorkByCell = dict[tuple[int, int], list[Piece]]
 
 
-@dataclass(frozen=True)
-class Cell:
+class Cell(NamedTuple):
     assignment: Assignment
     adjustment: Adjustment | None
     grade: Grade
 
+    @property
+    def possible(self) -> float:
+        """What this adds to the total's denominator."""
+        state, assignment = self.grade.state, self.assignment
+        if assignment.optional or state in ("excused", "held") or (assignment.removed and state == "not-started"):
+            return 0
+        return assignment.points
 
-@dataclass(frozen=True)
-class Row:
+
+class Row(NamedTuple):
     enrollment: Enrollment
     cells: list[Cell]
 
     @property
     def earned(self) -> float:
-        return round(sum(cell.grade.points or 0 for cell in self.cells), 2)
+        return round(sum([cell.grade.points or 0 for cell in self.cells]), 2)
 
     @property
     def possible(self) -> float:
-        return sum(
-            cell.assignment.points
-            for cell in self.cells
-            if not cell.assignment.optional and cell.grade.state not in ("excused", "held")
-        )
+        return round(sum([cell.possible for cell in self.cells]), 2)
+
+    @property
+    def percent(self) -> float | None:
+        possible = self.possible
+        return 100 * self.earned / possible if possible else None
+
+
+def students_of(section: Section) -> QuerySet[Enrollment]:
+    """Those who get a grade: neither staff nor dropped."""
+    return section.enrollments.filter(role=Role.STUDENT, dropped=False).select_related("user")
 
 
 def grade_rows(
@@ -46,23 +68,64 @@ def grade_rows(
 ) -> list[Row]:
     """With `for_students`, the marks of a test that is still open are held back."""
     now = now or timezone.now()
-    among = {"enrollment__in": [each.pk for each in enrollments], "assignment__in": [each.pk for each in assignments]}
-    adjustments = {(each.enrollment_id, each.assignment_id): each for each in Adjustment.objects.filter(**among)}
-    work = defaultdict(list)
-    pieces = Work.objects.filter(**among).order_by("id").values_list("enrollment_id", "assignment_id", *Piece._fields)
-    for enrollment_id, assignment_id, *piece in pieces:
-        work[enrollment_id, assignment_id].append(Piece(*piece))
-    held = {each.pk for each in assignments if for_students and holds_marks(each, now)}
-
-    def cell(enrollment: Enrollment, assignment: Assignment) -> Cell:
-        key = enrollment.pk, assignment.pk
-        grade = grade_of(assignment, adjustments.get(key), work.get(key, ()), now)
-        if assignment.pk in held and grade.work_id:
-            grade = Grade("held", grade.terms)
-        return Cell(assignment, adjustments.get(key), grade)
-
-    return [Row(enrollment, [cell(enrollment, each) for each in assignments]) for enrollment in enrollments]
+    among = Q(enrollment__in=[each.pk for each in enrollments], assignment__in=[each.pk for each in assignments])
+    adjustments = {(each.enrollment_id, each.assignment_id): each for each in Adjustment.objects.filter(among)}
+    all_work = Work.objects.filter(among)
+    work = work_by_cell(all_work) if len(enrollments) <= FEW else _work_that_can_count(all_work, assignments)
+    rows = [Row(enrollment, []) for enrollment in enrollments]
+    people = [(row.enrollment.pk, row.enrollment.is_staff, row.cells) for row in rows]
+    for assignment in assignments:
+        assignment_id, class_terms = assignment.pk, terms_for(assignment)
+        held = for_students and holds_marks(assignment, now)
+        untouched = Cell(assignment, None, grade_of(assignment, None, (), now, class_terms))
+        for enrollment_id, is_staff, cells in people:
+            key = enrollment_id, assignment_id
+            adjustment, pieces = adjustments.get(key), work.get(key, ())
+            if is_staff:  # A preview is held to no deadline.
+                on_time = [piece._replace(created_at=LONG_AGO) for piece in pieces]
+                grade = grade_of(assignment, adjustment, on_time, LONG_AGO)
+            elif adjustment or pieces:
+                grade = grade_of(assignment, adjustment, pieces, now, None if adjustment else class_terms)
+            else:
+                cells.append(untouched)
+                continue
+            if held and grade.state in ("graded", "late", "overridden"):
+                grade = Grade("held", grade.terms)
+            cells.append(Cell(assignment, adjustment, grade))
+    return rows
 
 
 def own_cell(enrollment: Enrollment, assignment: Assignment) -> Cell:
     return grade_rows([enrollment], [assignment], for_students=not enrollment.is_staff)[0].cells[0]
+
+
+def work_by_cell(work: QuerySet[Work]) -> WorkByCell:
+    """Each student's work on each assignment, oldest first."""
+    cells = defaultdict(list)
+    for enrollment_id, assignment_id, *piece in work.order_by("id").values_list(
+        "enrollment_id", "assignment_id", *Piece._fields
+    ):
+        cells[enrollment_id, assignment_id].append(Piece(*piece))
+    return cells
+
+
+def _work_that_can_count(work: QuerySet[Work], assignments: Sequence[Assignment]) -> WorkByCell:
+    """Leaves most work in the database.
+
+    No adjustment makes work late that met the class's own deadline, so of such work only one piece can count:
+    the best or the latest. `grade_of` gives the same grade from that piece and the rest as from all of it.
+    """
+    deadline = Coalesce("assignment__due_at", "assignment__closes_at", "created_at")
+    plain = Q(created_at__lte=deadline, score__isnull=False, uses_attempt=True)
+    cells = work_by_cell(work.exclude(plain))
+    # The id of the first piece with the top score, found as the least of one number that holds both.
+    best = Min(F("id") + Cast((1 - F("score")) * 2**24, BigIntegerField()) * ID_RANGE) % ID_RANGE
+    for policy, winner in ((Assignment.Policy.BEST, best), (Assignment.Policy.LATEST, Max("id"))):
+        if any(each.policy == policy for each in assignments):
+            winners = work.filter(plain, assignment__policy=policy).values("enrollment", "assignment")
+            found = Work.objects.filter(pk__in=winners.annotate(winner=winner).values("winner"))
+            for enrollment_id, assignment_id, pk, score in found.values_list("enrollment", "assignment", "id", "score"):
+                pieces = cells[enrollment_id, assignment_id]
+                pieces.append(Piece(pk, LONG_AGO, score, True))
+                pieces.sort()
+    return cells

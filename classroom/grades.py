@@ -1,7 +1,6 @@
 """Grades, which are never stored: they follow from the rules and the work."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, NamedTuple
 
@@ -20,8 +19,7 @@ class Piece(NamedTuple):
     uses_attempt: bool
 
 
-@dataclass(frozen=True)
-class Grade:
+class Grade(NamedTuple):
     state: State
     terms: Terms
     # None where there is nothing to count yet, or the work is excused.
@@ -31,30 +29,43 @@ class Grade:
     days_late: int = 0
 
 
-def grade_of(assignment: Assignment, adjustment: Adjustment | None, work: Sequence[Piece], now: datetime) -> Grade:
-    """`work` is one student's, oldest first."""
-    terms = terms_for(assignment, adjustment)
+def grade_of(
+    assignment: Assignment,
+    adjustment: Adjustment | None,
+    work: Sequence[Piece],
+    now: datetime,
+    terms: Terms | None = None,
+) -> Grade:
+    """`work` is one student's, oldest first. A caller with many students to grade passes `terms`, to save time."""
+    terms = terms or terms_for(assignment, adjustment)
     if adjustment and adjustment.excused:
         return Grade("excused", terms)
     if adjustment and adjustment.override_points is not None:
         return Grade("overridden", terms, adjustment.override_points)
 
-    in_time = [piece for piece in work if not terms.has_closed(piece.created_at)]
-    scored = [piece for piece in in_time if piece.score is not None]
-    chosen: Grade | None = None
-    # Code that could not run is a zero only where nothing else was handed in.
-    for piece in [piece for piece in scored if piece.uses_attempt] or scored:
-        days = terms.days_late(piece.created_at)
-        kept = max(0.0, 1 - days * (assignment.penalty_percent or 0) / 100)
-        points = round(assignment.points * (piece.score or 0) * kept, 2)
-        replaces = assignment.policy == Assignment.Policy.LATEST and not days
-        if chosen is None or replaces or points > (chosen.points or 0):
-            chosen = Grade("late" if days else "graded", terms, points, piece.id, days)
+    chosen = could_not_run = None
+    points_to_beat, waiting = -1.0, False
+    for work_id, created_at, score, uses_attempt in work:
+        if terms.has_closed(created_at):
+            continue
+        if score is None:
+            waiting = True
+        elif not uses_attempt:
+            could_not_run = work_id
+        else:
+            days = terms.days_late(created_at)
+            kept = max(0.0, 1 - days * (assignment.penalty_percent or 0) / 100) if days else 1
+            points = round(assignment.points * score * kept, 2)
+            # Late work never lowers a grade, even where the latest counts.
+            if points > points_to_beat or (not days and assignment.policy == "latest"):
+                points_to_beat, chosen = points, Grade("late" if days else "graded", terms, points, work_id, days)
 
-    if len(scored) < len(in_time) and not chosen:
-        return Grade("waiting", terms)
     if chosen:
         return chosen
-    if terms.has_closed(min(now, assignment.section.archived_at or now)):
+    if waiting:
+        return Grade("waiting", terms)
+    if could_not_run:
+        return Grade("graded", terms, 0.0, could_not_run)
+    if not assignment.optional and terms.has_closed(min(now, assignment.section.archived_at or now)):
         return Grade("missing", terms, 0.0)
     return Grade("not-started", terms)

@@ -1,6 +1,5 @@
 """An assignment's times and limit as they stand for one student."""
 
-import math
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
@@ -32,7 +31,10 @@ class Terms:
         """Started days, by the section's clock: a day that the clocks change in is still one day."""
         if not self.late_after or at <= self.late_after:
             return 0
-        return max(1, math.ceil((_wall(at, self.zone) - _wall(self.late_after, self.zone)) / DAY))
+        days = max(1, (at - self.late_after).days)
+        while at > shifted(self.late_after, days * DAY, self.zone):
+            days += 1
+        return days
 
 
 def terms_for(assignment: Assignment, adjustment: Adjustment | None = None) -> Terms:
@@ -40,7 +42,7 @@ def terms_for(assignment: Assignment, adjustment: Adjustment | None = None) -> T
     # An extension only ever gives time, even after the class's own deadline has moved past it.
     if extended := adjustment and adjustment.extended_to:
         if due and extended > due:
-            closes = closes and max(extended, shifted(closes, _wall(extended, zone) - _wall(due, zone), zone))
+            closes = closes and max(closes, extended, shifted(closes, _wall(extended, zone) - _wall(due, zone), zone))
             due = extended
         elif closes and not due:
             closes = max(closes, extended)

@@ -1,7 +1,8 @@
 from django.db import models
 from django.urls import reverse
-from simple_history.models import HistoricalRecords
+from django.utils import timezone
 
+from .people import User
 from .sections import Enrollment, Section
 
 
@@ -37,8 +38,6 @@ class Assignment(models.Model):
     policy = models.CharField(max_length=10, choices=Policy, default=Policy.BEST)
     is_test = models.BooleanField(default=False)
 
-    history = HistoricalRecords()
-
     class Meta:
         ordering = ["removed", "position"]
         constraints = [models.UniqueConstraint(fields=["section", "kind", "name"], name="assigned_once")]
@@ -59,13 +58,30 @@ class Adjustment(models.Model):
     extra_attempts = models.PositiveIntegerField(default=0)
     excused = models.BooleanField(default=False)
     override_points = models.FloatField(null=True, blank=True)
-    # The student sees this. The reason for a change is staff's, and lives in the history.
+    # The student sees this. The reason for a change is staff's, and lives in the log.
     comment = models.TextField(blank=True)
-
-    history = HistoricalRecords()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["assignment", "enrollment"], name="adjusted_once")]
 
     def __str__(self) -> str:
         return f"{self.assignment} for {self.enrollment}"
+
+
+class Change(models.Model):
+    """A line of a section's log: who changed a rule or a grade, when and why."""
+
+    section = models.ForeignKey(Section, models.CASCADE, related_name="changes")
+    assignment = models.ForeignKey(Assignment, models.CASCADE, null=True, blank=True, related_name="changes")
+    # The student, where it concerns only one.
+    enrollment = models.ForeignKey(Enrollment, models.CASCADE, null=True, blank=True, related_name="changes")
+    made_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    made_at = models.DateTimeField(default=timezone.now)
+    what = models.TextField()
+    reason = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.what

@@ -19,7 +19,12 @@ class Work(models.Model):
     uses_attempt = models.BooleanField(default=True)
 
     class Meta:
-        indexes = [models.Index(fields=["enrollment", "assignment"], name="work_by_student")]
+        # Holds all that a grade depends on, so a whole class is graded from the index alone.
+        indexes = [
+            models.Index(
+                fields=["enrollment", "assignment", "id", "created_at", "score", "uses_attempt"], name="work_by_student"
+            )
+        ]
 
     def __str__(self) -> str:
         return f"Work {self.pk}"
