@@ -17,3 +17,5 @@ def gradient_descent(X, y, theta0, eta, max_steps, tol):
 HALF_GRADIENT = RIGHT.replace("2 / len(y)", "1 / len(y)")
 UNPARSABLE = RIGHT.replace("range(max_steps):", "range(max_steps)")
 ENDLESS = RIGHT.replace("    path = [theta]\n", "    while True:\n        pass\n")
+# Right, but too slow for a first run.
+SLOW = f"import time\n\nwhile time.process_time() < 0.4:\n    pass\n\n{RIGHT}"

@@ -30,9 +30,9 @@ def command(port: int, host: str) -> None:
     from gdcourse.upkeep import upkeep
 
     sandbox().warm()
-    jobs: dict[str, Callable[[], object]] = {"web": WebServer(listener).run, "upkeep": upkeep}
+    jobs: list[tuple[str, Callable[[], object]]] = [("web", WebServer(listener).run), ("upkeep", upkeep)]
     if not settings.REDIS_URL:
-        jobs |= {f"worker {number + 1}": built_in_worker for number in range(WORKERS)}
+        jobs += [("grader", built_in_worker)] * WORKERS
     click.echo(f"gdcourse is running at {settings.SITE_URL}/")
     try:
         from classroom.first_run import setup_link

@@ -1,15 +1,46 @@
-"""Keeping the database's tables in step with the code."""
+"""Keeping a database's tables in step with the code."""
 
+import fcntl
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.conf import settings
 from django.core.management import call_command
-from django.db import connection
+from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.migrations.executor import MigrationExecutor
 
-
-def is_up_to_date() -> bool:
-    executor = MigrationExecutor(connection)
-    return not executor.migration_plan(executor.loader.graph.leaf_nodes())
+MIGRATION_LOCK = 0x6764
 
 
-def bring_up_to_date() -> None:
-    if not is_up_to_date():
-        call_command("migrate", verbosity=0, skip_checks=True)
+class UnusableData(Exception):
+    """A database or backup that must be left as it is."""
+
+
+def is_up_to_date(alias: str = DEFAULT_DB_ALIAS) -> bool:
+    executor = MigrationExecutor(connections[alias])
+    loader = executor.loader
+    if any(app in loader.migrated_apps for app, _ in loader.applied_migrations.keys() - loader.graph.nodes.keys()):
+        raise UnusableData("This data was written by a newer gdcourse. Upgrade, then try again.")
+    return not executor.migration_plan(loader.graph.leaf_nodes())
+
+
+def bring_up_to_date(alias: str = DEFAULT_DB_ALIAS) -> None:
+    if not is_up_to_date(alias):
+        with _alone():
+            call_command("migrate", database=alias, verbosity=0, skip_checks=True)
+
+
+@contextmanager
+def _alone() -> Iterator[None]:
+    """Two commands started together must not both migrate."""
+    if connection.vendor == "sqlite":
+        with (settings.DATA_DIR / "migrate.lock").open("w") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            yield
+    else:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
+            try:
+                yield
+            finally:
+                cursor.execute("SELECT pg_advisory_unlock(%s)", [MIGRATION_LOCK])

@@ -8,7 +8,7 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 
@@ -16,7 +16,7 @@ from django.db import connections
 
 log = logging.getLogger(__name__)
 
-PR_SET_PDEATHSIG = 1
+PR_SET_PDEATHSIG, PR_SET_NAME = 1, 15
 # A slow-lane run can finish in this time.
 SECONDS_TO_FINISH = 25
 
@@ -39,29 +39,32 @@ def stop_on(*signals: signal.Signals) -> None:
 
 
 def die_with_parent() -> None:
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+    _prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
-def supervise(jobs: dict[str, Callable[[], object]]) -> None:
-    """Runs each job in a process of its own until SIGTERM or Ctrl-C."""
-    stop_on(signal.SIGTERM, signal.SIGINT)
+def prepare_to_fork() -> None:
     connections.close_all()
     # Otherwise the first collection in each child copies every page that they could share.
     gc.collect()
     gc.freeze()
-    running = {name: _start(name, job) for name, job in jobs.items()}
+
+
+def supervise(jobs: Sequence[tuple[str, Callable[[], object]]]) -> None:
+    """Runs each job in a process of its own until SIGTERM or Ctrl-C."""
+    stop_on(signal.SIGTERM, signal.SIGINT)
+    prepare_to_fork()
+    running = [_start(*job) for job in jobs]
     while not is_stopping():
-        wait([process.sentinel for process in running.values()], timeout=0.25)
-        for name, process in running.items():
+        wait([process.sentinel for process in running], timeout=0.25)
+        for index, process in enumerate(running):
             if not process.is_alive() and not is_stopping():
-                log.warning("%s ended with status %s; starting it again", name, process.exitcode)
+                log.warning("%s ended with status %s; starting it again", process.name, process.exitcode)
                 time.sleep(0.25)  # So that one which cannot start does not spin.
-                running[name] = _start(name, jobs[name])
-    for process in running.values():
+                running[index] = _start(*jobs[index])
+    for process in running:
         process.terminate()
     deadline = time.monotonic() + SECONDS_TO_FINISH
-    for process in running.values():
+    for process in running:
         process.join(max(0, deadline - time.monotonic()))
         process.kill()
 
@@ -71,9 +74,15 @@ def _start(name: str, job: Callable[[], object]) -> BaseProcess:
 
     def run() -> None:
         die_with_parent()
+        _prctl(PR_SET_NAME, f"gdcourse-{name}".encode())
         if os.getppid() == starter:
             job()
 
     process = multiprocessing.get_context("fork").Process(target=run, name=name)
     process.start()
     return process
+
+
+def _prctl(option: int, value: int | bytes) -> None:
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(option, value)

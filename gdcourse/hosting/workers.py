@@ -1,28 +1,52 @@
-"""The built-in way of running the queue."""
+"""The two ways of running the queue."""
 
 import logging
+import time
+from collections.abc import Callable
 
 from django.db import Error, connection
 
-from exercises.doorbell import wait_for_ring
+from exercises.doorbell import ring, wait_for_ring
+from exercises.lanes import WORKERS
 from exercises.queue import drain
+from exercises.running import sandbox
 
-from .processes import is_stopping
+from .processes import is_stopping, prepare_to_fork
 
 log = logging.getLogger(__name__)
 
-
-def drain_or_wait() -> None:
-    """A database that is away costs nothing here: the lease runs out, and the row is claimed again."""
-    try:
-        drain(is_stopping)
-    except Error as error:
-        log.warning("Grading is waiting for the database (%s)", type(error).__name__)
-        connection.close()
+# A task hands over to another after this long, since Celery can stop only between tasks.
+TASK_SECONDS = 2
 
 
 def built_in_worker() -> None:
     while not is_stopping():
-        drain_or_wait()
+        _drain_until(is_stopping)
         # Also wakes unrung, for ended leases and for rows that another program wrote.
         wait_for_ring(1)
+
+
+def celery_worker(name: str) -> None:
+    from exercises.broker import DRAIN, app
+
+    @app.task(name=DRAIN, lazy=False)
+    def drain_a_while() -> None:
+        deadline = time.monotonic() + TASK_SECONDS
+        _drain_until(lambda: time.monotonic() > deadline)
+        if time.monotonic() > deadline:
+            ring()
+
+    sandbox().warm()
+    prepare_to_fork()
+    log.info("Grading with %d processes", WORKERS)
+    alone = ["--without-mingle", "--without-gossip", "--without-heartbeat"]
+    app.start(["--quiet", "worker", f"--hostname={name}", f"--concurrency={WORKERS}", *alone])
+
+
+def _drain_until(should_stop: Callable[[], bool]) -> None:
+    """A database that is away costs nothing here: the lease runs out, and the row is claimed again."""
+    try:
+        drain(should_stop)
+    except Error as error:
+        log.warning("Grading is waiting for the database (%s)", type(error).__name__)
+        connection.close()

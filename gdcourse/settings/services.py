@@ -57,6 +57,8 @@ DATABASES = {"default": database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 REDIS_URL = env.str("REDIS_URL", "")
+if REDIS_URL and not REDIS_URL.startswith(("redis://", "rediss://")):
+    raise ImproperlyConfigured("REDIS_URL must start with redis:// or rediss://.")
 
 HAS_MAIL = bool(env.str("EMAIL_URL", ""))
 EMAIL_BACKEND = "django.core.mail.backends.dummy.EmailBackend"
