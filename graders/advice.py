@@ -103,9 +103,9 @@ CAUSES = [
         SHAPES,
     ),
     (
-        r"(IndexError: (only integers|arrays used as indices)|TypeError: .*(interpreted as an integer|indices must be))",
-        "A whole number is needed here, as a count or an index, but the value is something else.",
-        "`/` always gives a float, and `//` a whole number. Only arrays, not lists, take an index such as `[i, j]`.",
+        r"IndexError: (only integers|arrays used as indices)|TypeError: .*(as an integer|indices must be)",
+        "A whole number is needed here, as a count or an index, but this is something else.",
+        "`/` always gives a float, and `//` a whole number. Only arrays take an index such as `[i, j]`.",
     ),
     (
         r"IndexError",

@@ -37,7 +37,7 @@ def explain_missing_function(code: str, function: str) -> Finding:
             return Finding(
                 title,
                 f"You define it on line {own.lineno}, but once the whole file has run, that name is not a function.",
-                hint=f"Check that the definition itself raises no error, and that no variable is also called {function}.",
+                hint=f"Check that the `def` line raises no error, and that no variable is also called {function}.",
             )
         return Finding(
             title,

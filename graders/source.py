@@ -22,7 +22,7 @@ def check_source(code: str) -> str:
     if found := NOT_TEXT.search(code):
         line = code.count("\n", 0, found.start()) + 1
         raise Rejected(
-            f"There is a character on line {line} that is not text (U+{ord(found[0]):04X}). Delete that line and type it again."
+            f"A character on line {line} is not text (U+{ord(found[0]):04X}). Delete that line and type it again."
         )
     if len(code.encode()) > CODE_BYTES:
         raise _too_large_code()
@@ -36,7 +36,8 @@ def read_source(data: bytes, filename: str) -> str:
     is_notebook = filename.lower().endswith(".ipynb")
     if is_notebook and len(data) > NOTEBOOK_BYTES:
         raise Rejected(
-            f"This notebook is too large: the limit is {NOTEBOOK_BYTES // 2**20} MB. Clear its outputs, save it, and send it again."
+            f"This notebook is too large: the limit is {NOTEBOOK_BYTES // 2**20} MB. "
+            "Clear its outputs, save it, and send it again."
         )
     if not is_notebook and len(data) > 4 * CODE_BYTES:  # No encoding takes more than four bytes a character.
         raise _too_large_code()
@@ -69,12 +70,10 @@ def _notebook_code(text: str) -> str:
         cells = code_cells(text)
     except ValueError as error:
         raise Rejected(
-            "This file cannot be read as a Jupyter notebook. Download it again as .ipynb, or send the code as a .py file."
+            "This file cannot be read as a Jupyter notebook. Save it again as .ipynb, or send the code as a .py file."
         ) from error
     if not cells:
-        raise Rejected(
-            "This notebook has no code: its code cells are empty. Write your function in one, save, and send it again."
-        )
+        raise Rejected("This notebook's code cells are empty. Write your function in one, save, and send it again.")
     if sum(map(len, cells)) > CODE_BYTES:
         raise _too_large_code()
     return join_cells(cells)

@@ -21,7 +21,6 @@ from graders.sandbox import wire
 from graders.sandbox.tracebacks import FILENAME, describe, own_lines
 from graders.sandbox.values import Encoder, has_changed
 
-CHANNEL = 3
 # CPU seconds for demo code under a function, and for each statement once that has run out. They do not depend on the
 # job's limit, so that a first run with a short limit either agrees with the full run or does not finish.
 DEMO_SECONDS, LATER_DEMO_SECONDS = 1.0, 0.05
@@ -41,11 +40,11 @@ def send(kind: bytes, facts: Any = None, raw: bytes = b"") -> None:
     text = json.dumps(facts).encode()
     frame = memoryview(wire.FRAME.pack(kind, len(text), len(raw)) + text + raw)
     while frame:
-        frame = frame[os.write(CHANNEL, frame) :]
+        frame = frame[os.write(wire.CHANNEL, frame) :]
 
 
 def leave(kind: bytes) -> NoReturn:
-    os.write(CHANNEL, wire.FRAME.pack(kind, 0, 0))
+    os.write(wire.CHANNEL, wire.FRAME.pack(kind, 0, 0))
     os._exit(0)
 
 
@@ -56,7 +55,7 @@ def sleep(seconds: float) -> None:
 
 
 def serve() -> NoReturn:
-    os.write(CHANNEL, wire.LOCKED)
+    os.write(wire.CHANNEL, wire.LOCKED)
     (length,) = wire.LENGTH.unpack(_receive(wire.LENGTH.size))
     code, name, calls, seed = pickle.loads(_receive(length))
     gc.enable()
@@ -70,7 +69,7 @@ def serve() -> NoReturn:
 def _receive(length: int) -> bytearray:
     received = bytearray()
     while len(received) < length:
-        received += os.read(CHANNEL, length - len(received)) or os._exit(1)
+        received += os.read(wire.CHANNEL, length - len(received)) or os._exit(1)
     return received
 
 

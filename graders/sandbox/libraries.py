@@ -22,6 +22,7 @@ LIGHT = "numpy.random numpy.linalg collections copy dataclasses functools iterto
 HEAVY = """
     scipy.linalg scipy.optimize scipy.special scipy.stats
     sklearn.linear_model sklearn.metrics sklearn.model_selection sklearn.pipeline sklearn.preprocessing
+    sklearn.utils._pprint
 """
 # Without Landlock no file can be opened later, so these are all that a child can import.
 LIGHT_WITHOUT_FILES = """

@@ -37,7 +37,7 @@ SYSTEM_CALLS = [
     *["stat", "lstat", "fstat", "newfstatat", "statx", "readlink", "readlinkat", "getcwd"],
     *["brk", "mmap", "mremap", "munmap", "mprotect", "futex"],
     *["clock_gettime", "clock_getres", "gettimeofday", "time", "times", "getrusage"],
-    *["nanosleep", "clock_nanosleep", "select", "pselect6", "poll", "ppoll", "pause", "sched_yield"],
+    *["nanosleep", "clock_nanosleep", "select", "pselect6", "poll", "ppoll", "pause"],
     *["rt_sigaction", "rt_sigprocmask", "rt_sigreturn", "sigaltstack", "restart_syscall", "setitimer", "alarm"],
     *["getpid", "gettid", "getuid", "geteuid", "getgid", "getegid", "uname", "sched_getaffinity", "getrandom"],
     *["exit", "exit_group"],

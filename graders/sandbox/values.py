@@ -58,15 +58,16 @@ class Encoder:
             raise TooLarge
         if depth:
             with contextlib.suppress(ValueError, TypeError, OverflowError):  # Ragged, or not numbers.
-                if (array := np.array(items)).dtype.kind in "biufc":
+                array = np.array(items)
+                if array.dtype.kind == "O" and all(isinstance(each, numbers.Number) for each in array.flat):
+                    array = array.astype(float)  # Such as fractions.
+                if array.dtype.kind in "biufc":
                     return self._array(array, depth)
         plain = []
         for item in items:
             if self._parts <= 0:
                 raise TooLarge
             plain.append(self._plain(item, depth + 1))
-        if depth and plain and all(type(item) in (int, float) for item in plain):  # Such as fractions.
-            return self._array(np.array(plain), depth)
         return plain
 
     def _array(self, array: np.ndarray, depth: int) -> Any:

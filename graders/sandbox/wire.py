@@ -15,6 +15,9 @@ UNAVAILABLE, BROKEN = b"U", b"B"
 # Parent to keeper, on standard output.
 READY = b"R"
 
+# The child's descriptor for all that follows.
+CHANNEL = 3
+
 # Client to child: a pickled job, after its length.
 LENGTH = struct.Struct("<I")
 

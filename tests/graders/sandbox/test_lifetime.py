@@ -1,0 +1,120 @@
+"""Who shares the sandbox's processes, and what happens when any of them dies."""
+
+import multiprocessing
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+
+from graders.sandbox import Job, Limits, Sandbox, SandboxFault, SandboxUnavailable, keeper
+
+SLEEPER = Job("print('asleep'); import time; time.sleep(60)", limits=Limits(cpu_seconds=60))
+FORK = multiprocessing.get_context("fork")
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
+
+
+def until(condition):
+    deadline = time.monotonic() + 20
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+    return result
+
+
+def is_gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def working_child(parent):
+    """A spare child has no CPU limit yet."""
+
+    def is_working(child):
+        try:
+            with open(f"/proc/{child.pid}/limits") as limits:  # noqa: PTH123
+                return "61" in limits.readlines()[1].split()
+        except (OSError, IndexError):
+            return False
+
+    return until(lambda: next(filter(is_working, parent.children()), None))
+
+
+@pytest.fixture
+def own():
+    before = set(psutil.Process().children())
+    with Sandbox() as sandbox:
+        sandbox.run(Job(""))
+        (parent,) = set(psutil.Process().children()) - before
+        yield sandbox, parent
+
+
+@pytest.mark.parametrize("victim", ["parent", "child"])
+def test_a_killed_process_is_our_fault_and_the_next_run_works(own, victim):
+    sandbox, parent = own
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(sandbox.run, SLEEPER)
+        child = working_child(parent)
+        {"parent": parent, "child": child}[victim].kill()
+        assert isinstance(running.exception(), SandboxFault)
+    until(lambda: is_gone(child))
+    assert sandbox.run(Job("print(1)")).output == "1\n"
+
+
+def test_a_forked_worker_shares_the_parent_and_takes_its_job_with_it_when_killed(own):
+    sandbox, parent = own
+    worker = FORK.Process(target=sandbox.run, args=[SLEEPER])
+    worker.start()
+    child = working_child(parent)
+    worker.kill()
+    worker.join()
+    until(lambda: is_gone(child))
+
+    worker = FORK.Process(target=sandbox.close)
+    worker.start()
+    worker.join()
+    assert sandbox.run(Job("print(1)")).output == "1\n"
+    assert not is_gone(parent)
+
+
+def test_closing_ends_every_process(own):
+    sandbox, parent = own
+    processes = [parent, *until(parent.children)]
+    sandbox.close()
+    until(lambda: all(map(is_gone, processes)))
+    with pytest.raises(SandboxFault):
+        sandbox.run(Job(""))
+
+
+def test_nothing_outlives_a_killed_maker():
+    program = f"from graders.sandbox import *; Sandbox().run({SLEEPER!r})"
+    with subprocess.Popen([sys.executable, "-c", program]) as maker:
+        (parent,) = until(psutil.Process(maker.pid).children)
+        processes = [parent, working_child(parent), *parent.children()]
+        maker.kill()
+    until(lambda: all(map(is_gone, processes)))
+
+
+def test_a_parent_that_cannot_start_says_why(monkeypatch):
+    monkeypatch.setattr(keeper, "START", "raise ImportError('half installed')")
+    with Sandbox() as sandbox, pytest.raises(SandboxFault, match="half installed"):
+        sandbox.run(Job(""))
+
+
+def test_without_libseccomp_no_code_is_run(monkeypatch):
+    monkeypatch.setattr(keeper, "START", f"import sys; sys.modules['pyseccomp'] = None; {keeper.START}")
+    with Sandbox() as sandbox, pytest.raises(SandboxUnavailable, match="Compose"):
+        sandbox.run(Job(""))
+
+
+def test_another_system_is_pointed_to_compose(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "darwin")
+    with Sandbox() as sandbox:
+        sandbox.warm()
+        with pytest.raises(SandboxUnavailable, match="Compose"):
+            sandbox.run(Job(""))
