@@ -1,6 +1,6 @@
 """What a grader tells a student. `Report.as_json` is what is stored, shown and sent."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, is_dataclass
 from typing import Any, Literal
 
 Outcome = Literal["passed", "failed", "error", "timeout", "out-of-memory", "rejected"]
@@ -95,4 +95,10 @@ class Report:
         return "\n\n".join(filter(None, paragraphs))
 
     def as_json(self) -> dict[str, Any]:
-        return asdict(self) | {"mistakes": self.mistakes, "feedback": self.feedback}
+        findings = [_fields(finding) for finding in self.findings]
+        return _fields(self) | {"findings": findings, "mistakes": self.mistakes, "feedback": self.feedback}
+
+
+def _fields(record: Any) -> dict[str, Any]:
+    """As `dataclasses.asdict`, which takes longer to copy a picture's numbers than we take to grade."""
+    return {name: _fields(value) if is_dataclass(value) else value for name, value in vars(record).items()}

@@ -1,0 +1,78 @@
+"""The grader of a descent whose path is fixed by its arguments."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from graders.descent import picture
+from graders.descent.cases import Plan, solve
+from graders.descent.problem import Problem, sizes
+from graders.descent.results import (
+    WEIGHTS,
+    DescentCase,
+    first_wrong_row,
+    form_difference,
+    parameters_difference,
+    read,
+    row_difference,
+)
+from graders.descent.task import Task
+from graders.grader import Answer, Ask, Check, Diagnosis, Function, Grader, Imitation, first_wrong
+from graders.report import Difference, Picture
+from graders.returns import close, show
+
+
+@dataclass
+class Descent(Grader):
+    plans: Callable[[np.random.Generator], Iterable[Plan]]
+    example: Problem
+    task: Task = field(default_factory=Task)
+    weights: Mapping[str, float] = field(default_factory=WEIGHTS.copy)
+
+    def draw(self, rng: np.random.Generator) -> list[DescentCase]:
+        return [self.task.case(plan) for plan in self.plans(rng)]
+
+    def worked_example(self) -> DescentCase:
+        return self.task.case(solve("worked example", self.example, self.task.stopping))
+
+    def check(self, answers: Sequence[Answer], solution: Function) -> list[Check]:
+        return [self._check(answer) for answer in answers]
+
+    def _check(self, answer: Answer) -> Check:
+        case, result = answer.case, read(answer, self.task.returns)
+        slack = self.task.precision * sizes(case.path)
+        final, steps = case.problem.parameters(case.path[-1]), len(case.path) - 1
+        row = None if result.path is None else first_wrong_row(result.path, case.path, slack)
+        right: dict[str, Any] = {
+            "trajectory": result.path is not None and row is None,
+            "parameters": close(result.parameters, final, case.problem.parameter_slack(slack[-1])),
+            "steps": result.steps == steps,
+        }
+        criteria = {name: right[name] for name in self.weights}
+        if all(criteria.values()):
+            return Check(criteria)
+        if result.path is None:
+            return Check(criteria, lambda: form_difference(answer, self.task.returns, case.path))
+        if row is not None:
+            path = result.path
+            return Check(criteria, lambda: row_difference(case.kind, path, case.path, row), row)
+        if not right["parameters"]:
+            return Check(criteria, lambda: parameters_difference(result, final))
+        return Check(criteria, lambda: Difference(case.kind, "steps", str(steps), show(result.parts["steps"])))
+
+    def diagnose(self, answers: Sequence[Answer], solution: Function, ask: Ask) -> Diagnosis:
+        return Diagnosis()
+
+    def imitations(self, solution: Function) -> Iterable[Imitation]:
+        return []
+
+    def picture(self, answers: Sequence[Answer], checks: Sequence[Check]) -> Picture | None:
+        if not answers:
+            return None
+        shown = first_wrong(checks) or 0
+        case, path = answers[shown].case, read(answers[shown], self.task.returns).path
+        if path is None or not len(path):
+            return None
+        return picture.draw(case.kind, case.problem, case.path, path, checks[shown].wrong_step)

@@ -1,0 +1,118 @@
+"""What every exercise's grader is made of."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graders.report import Difference, Finding, Picture
+
+Array = NDArray[np.float64]
+Function = Callable[..., Any]
+
+
+@dataclass(frozen=True)
+class Case:
+    """One call. Cases of one kind share one part of the score, and students see the kind's name."""
+
+    kind: str
+    arguments: tuple[Any, ...]
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What the student's function returned for a case."""
+
+    case: Any
+    value: Any
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """A known way to go wrong. The hint points at the idea, and never gives the line to type."""
+
+    id: str
+    title: str
+    explanation: str
+    hint: str
+    lesson: str | None = None
+
+    def found(self, evidence: str) -> Finding:
+        return Finding(self.title, self.explanation, evidence, self.hint, self.id, self.lesson)
+
+
+@dataclass(frozen=True)
+class Check:
+    """How one answer did."""
+
+    criteria: dict[str, bool]
+    # Called for the one case that the report shows.
+    difference: Callable[[], Difference] | None = None
+    wrong_step: int | None = None
+
+    @property
+    def passed(self) -> bool:
+        return all(self.criteria.values())
+
+
+def first_wrong(checks: Sequence[Check]) -> int | None:
+    """Which check to show. A wrong step says more than a wrong result, so it comes first."""
+    failed = [number for number, check in enumerate(checks) if not check.passed]
+    return min(failed, key=lambda number: checks[number].wrong_step is None, default=None)
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    findings: list[Finding] = field(default_factory=list)
+    # False for a shortcut or a blank, which earn nothing for the cases that they happen to get right.
+    earns_credit: bool = True
+
+
+class Ask(Protocol):
+    """Puts more cases to the student's code, in a new process. With `copying`, its lists keep copies of arrays."""
+
+    def __call__(self, cases: Sequence[Case], copying: bool = False) -> list[Answer]: ...
+
+
+@dataclass(frozen=True)
+class Imitation:
+    """Answers as a student with these mistakes would, to prove that they are caught and named."""
+
+    mistakes: tuple[Mistake, ...]
+    answer: Callable[[Any], Any]
+    # How it answers once its lists keep copies, if that differs.
+    copying: Callable[[Any], Any] | None = None
+
+
+class Grader(ABC):
+    """`solution` is always the function in the exercise's solution.py."""
+
+    weights: Mapping[str, float]
+    # False where chance may pass a case once and fail it the next time.
+    repeatable = True
+
+    @abstractmethod
+    def draw(self, rng: np.random.Generator) -> Sequence[Case]:
+        """Fresh cases, in the order in which they are run."""
+
+    @abstractmethod
+    def worked_example(self) -> Case: ...
+
+    @abstractmethod
+    def check(self, answers: Sequence[Answer], solution: Function) -> list[Check]: ...
+
+    @abstractmethod
+    def diagnose(self, answers: Sequence[Answer], solution: Function, ask: Ask) -> Diagnosis:
+        """Called when a check failed, with the cases that finished."""
+
+    @abstractmethod
+    def imitations(self, solution: Function) -> Iterable[Imitation]: ...
+
+    def picture(self, answers: Sequence[Answer], checks: Sequence[Check]) -> Picture | None:
+        return None
+
+    def notes(self, answers: Sequence[Answer]) -> list[str]:
+        return []
