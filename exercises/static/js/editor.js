@@ -1,0 +1,140 @@
+// A Python editor over a <textarea>. The textarea always holds the code and fires `input`, and it stays in use until
+// Ace has loaded, or if Ace never does.
+
+const ACE = new URL("../django_ace/ace/", import.meta.url).href;
+const STYLES = new URL("../css/editor.css", import.meta.url).href;
+const COMMAND_KEY = /Mac|iPhone|iPad/.test(navigator.platform) ? "⌘" : "Ctrl";
+
+function load(tag, properties) {
+  return new Promise((onload, onerror) => {
+    document.head.append(Object.assign(document.createElement(tag), properties, { onload, onerror }));
+  });
+}
+
+let loading;
+
+function loadAce() {
+  loading ??= Promise.all([
+    load("link", { rel: "stylesheet", href: `${ACE}css/ace.css` }),
+    document.querySelector('link[href$="/css/editor.css"]') ?? load("link", { rel: "stylesheet", href: STYLES }),
+    load("script", { src: `${ACE}ace.js`, async: false }),
+    load("script", { src: `${ACE}mode-python.js`, async: false }),
+  ]).then(() => {
+    window.ace.config.set("useStrictCSP", true);
+    window.ace.config.set("basePath", ACE);
+  });
+  return loading;
+}
+
+function whenNearTheScreen(element) {
+  return new Promise((resolve) => {
+    const seen = (entries) => entries.some((entry) => entry.isIntersecting) && resolve(observer.disconnect());
+    const observer = new IntersectionObserver(seen, { rootMargin: "800px" });
+    observer.observe(element);
+  });
+}
+
+function element(tag, className, textContent = "") {
+  return Object.assign(document.createElement(tag), { className, textContent });
+}
+
+function replaceWithAce(textarea, keys, fill) {
+  const hadFocus = document.activeElement === textarea;
+  const host = element("div", "code-editor");
+  textarea.after(host, element("p", "editor-keys", keys));
+  const ace = window.ace.edit(host, {
+    value: textarea.value,
+    mode: "ace/mode/python",
+    theme: { cssClass: "ace-course" },
+    enableKeyboardAccessibility: true,
+    textInputAriaLabel: textarea.ariaLabel,
+    showPrintMargin: false,
+    showFoldWidgets: false,
+    displayIndentGuides: false,
+    useWorker: false,
+    newLineMode: "unix",
+    wrap: true,
+    ...(fill ? {} : { minLines: 3, maxLines: 200 }),
+  });
+  ace.renderer.setScrollMargin(10, 10);
+  ace.renderer.setPadding(8);
+  ace.renderer.scroller.ariaLabel = `${textarea.ariaLabel}. Press Enter to edit, and Escape to leave.`;
+  // The gutter has no controls, so it need not cost a Tab.
+  Object.assign(host.querySelector(".ace_gutter"), { tabIndex: -1, ariaHidden: "true" });
+  // These keys are the browser's: the address bar, and menus that would need styles which the policy forbids.
+  ace.commands.removeCommands(["gotoline", "showSettingsMenu", "openCommandPalette", "goToNextError", "goToPreviousError"]);
+  ace.moveCursorToPosition(ace.session.doc.indexToPosition(hadFocus ? textarea.selectionStart : 0));
+  textarea.hidden = true;
+  if (hadFocus) ace.focus();
+  return ace;
+}
+
+/**
+ * Ctrl+Enter calls `onSubmit`, and Shift+Enter `onRun` if there is one. The editor grows with its lines, unless it
+ * should `fill` the height that the page's CSS gives it.
+ */
+export function attachEditor(textarea, { onSubmit, onRun, fill = false }) {
+  let ace = null;
+  let marked = null;
+  let unmark = () => {};
+  const errorNote = Object.assign(element("p", "editor-error"), { hidden: true });
+  textarea.after(errorNote);
+
+  function onKey(event) {
+    const action = event.ctrlKey || event.metaKey ? onSubmit : event.shiftKey && onRun;
+    if (event.key !== "Enter" || !action) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (!event.repeat) action();
+  }
+
+  /** `line` counts from 1, and null clears the mark, as any edit does. */
+  function markError(line, message = "") {
+    unmark();
+    unmark = () => {};
+    marked = line ? [line, message] : null;
+    errorNote.hidden = !line;
+    errorNote.textContent = line ? `Line ${line}: ${message}` : "";
+    if (!line || !ace) return;
+    const { session } = ace;
+    const row = Math.min(line, session.getLength()) - 1;
+    const marker = session.addMarker(new window.ace.Range(row, 0, row, Infinity), "error-line", "fullLine");
+    session.addGutterDecoration(row, "error-number");
+    if (!ace.isRowFullyVisible(row)) ace.scrollToLine(row, true);
+    unmark = () => {
+      session.removeMarker(marker);
+      session.removeGutterDecoration(row, "error-number");
+    };
+  }
+
+  function changed(code) {
+    if (code === textarea.value) return;
+    textarea.value = code;
+    textarea.dispatchEvent(new Event("input", { bubbles: true }));
+  }
+
+  function upgrade() {
+    const shortcuts = onRun ? ["Shift+Enter runs", `${COMMAND_KEY}+Enter submits`] : [`${COMMAND_KEY}+Enter runs`];
+    ace = replaceWithAce(textarea, ["Enter starts editing", "Esc, then Tab, leaves", ...shortcuts].join(" · "), fill);
+    ace.container.after(errorNote);
+    ace.container.addEventListener("keydown", onKey, { capture: true });
+    ace.container.addEventListener("input", (event) => event.stopPropagation());
+    // One edit can be several changes, such as deleting everything and then inserting.
+    ace.on("change", () => queueMicrotask(() => changed(ace.getValue())));
+    if (marked) markError(...marked);
+  }
+
+  textarea.addEventListener("keydown", onKey);
+  textarea.addEventListener("input", () => marked && markError(null));
+  whenNearTheScreen(textarea).then(loadAce).then(upgrade, () => {});
+
+  return {
+    getValue: () => textarea.value,
+    setValue(code) {
+      if (code !== textarea.value) ace?.setValue(code, -1);
+      changed(code);
+    },
+    markError,
+    focus: () => (ace ?? textarea).focus(),
+  };
+}
