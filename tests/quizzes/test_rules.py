@@ -1,0 +1,111 @@
+import re
+from datetime import timedelta
+
+import pytest
+from django.urls import reverse
+from django.utils import timezone
+
+from classroom.catalog import activity_of, courses
+from classroom.gradebook import own_cell
+from classroom.models import Adjustment, Work
+from quizzes.attempts import public_questions
+from quizzes.embed import quiz_html
+from tests.quizzes.taking import forms_in, words_in
+
+
+def hours(count):
+    return timezone.now() + timedelta(hours=count)
+
+
+def embedded(taker, rf):
+    request = rf.get("/")
+    request.user = taker.enrollment.user
+    return quiz_html(request, courses()["gradient-descent"], activity_of(taker.assignment), taker.enrollment)
+
+
+def test_the_attempt_limit_holds_until_staff_give_another(take, student):
+    taker = take(attempt_limit=1)
+    page = words_in(taker.finish())
+    assert "You have used all your attempts (1)" in page
+    assert "Try again" not in page
+    assert taker.again().status_code == 409
+    Adjustment.objects.create(assignment=taker.assignment, enrollment=student, extra_attempts=1)
+    taker.again()
+    assert taker.answer(0).status_code == 200
+
+
+@pytest.mark.parametrize("how", ["closed", "archived"])
+def test_a_quiz_that_has_ended_takes_no_more_answers(take, section, how):
+    taker = take()
+    taker.answer(0)
+    form = taker.form(1)
+    if how == "closed":
+        take(due_at=timezone.now())
+    else:
+        section.archived_at = timezone.now()
+        section.save()
+    reply = taker.send(form)
+    assert (reply.status_code, how in words_in(reply), Work.objects.count()) == (409, True, 1)
+    assert not any(forms_in(reply))
+
+
+def test_a_late_answer_does_not_lower_what_was_on_time(take, student):
+    taker = take()
+    taker.answer(0)
+    taker.answer(1)
+    taker = take(due_at=timezone.now(), penalty_percent=50)
+    taker.answer(2)
+    assert own_cell(student, taker.assignment).grade.points == 2
+
+
+def test_only_staff_see_a_quiz_before_it_opens(take, instructor, rf):
+    form = take().form(0)
+    taker = take(opens_at=hours(1))
+    assert taker.look().status_code == taker.send(form).status_code == 403
+    assert "This opens on" in embedded(taker, rf)
+    assert "<form" not in embedded(taker, rf)
+    assert take(who=instructor).answer(0).status_code == 200
+
+
+def test_a_test_draws_each_students_own_numbers_from_the_first_attempt(take, enroll):
+    takers = [take(who=enroll(), is_test=True) for _ in range(5)]
+    public = {each.text for each in public_questions(activity_of(takers[0].assignment))}
+    papers = {tuple(each.text for each in taker.attempt.questions) for taker in takers}
+    assert len(papers) == 5
+    assert not any(public.intersection(paper) for paper in papers)
+
+
+@pytest.mark.parametrize("name", ["gradient-descent", "stochastic-descent"])
+def test_an_open_test_looks_the_same_after_right_and_wrong_answers(take, rf, name):
+    taker = take(name, is_test=True, due_at=hours(1))
+
+    def pages(right):
+        Work.objects.all().delete()
+        reply = taker.answer(0, right)
+        attempt = taker.client.get(reverse("attempt", args=["spring", Work.objects.get().pk]))
+        own_doing = r' checked|value=".*?"|<time.*?</time>|attempts/\d+'
+        return [re.sub(own_doing, "", page) for page in (reply.text, attempt.text, embedded(taker, rf))]
+
+    after_right = pages(True)
+    assert all("Answer saved." in page for page in after_right)
+    assert pages(False) == after_right
+
+
+def test_a_test_shows_its_marks_once_the_last_extension_has_run_out(take, enroll, instructor, client_for):
+    take(is_test=True).answer(0)
+    taker = take(due_at=timezone.now())
+    extension = Adjustment.objects.create(assignment=taker.assignment, enrollment=enroll(), extended_to=hours(1))
+    assert "✓" not in taker.look().text
+    assert not forms_in(take(who=enroll()).look())
+    assert "✓ Right." in client_for(instructor).get(reverse("attempt", args=["spring", Work.objects.get().pk])).text
+    extension.delete()
+    page = words_in(taker.look())
+    assert "✓ Right." in page
+    assert "1 of 4 points" in page
+
+
+def test_a_quiz_costs_a_lesson_three_queries(take, rf, django_assert_max_num_queries):
+    taker = take()
+    taker.finish()
+    with django_assert_max_num_queries(3):
+        assert "4 of 4 right" in embedded(taker, rf)
