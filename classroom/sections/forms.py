@@ -1,0 +1,93 @@
+from datetime import date, timedelta
+from typing import Any
+
+from django import forms
+from django.core.validators import DomainNameValidator
+
+from ..accounts.forms import NameField, address_field, time_zones
+from ..catalog import courses
+from ..models import Enrollment, Role, Section
+
+
+class DomainField(forms.CharField):
+    default_validators = [DomainNameValidator(message="Give the part after the @, such as example.edu.")]
+
+    def __init__(self, **rest: Any) -> None:
+        super().__init__(max_length=200, required=False, **rest)
+
+    def to_python(self, value: Any) -> str:
+        return str(value or "").strip().removeprefix("@").removesuffix(".").lower()
+
+
+def _zone_field(**attrs: str) -> forms.ChoiceField:
+    help_text = "You set deadlines in this zone. Students see them in their own."
+    return forms.ChoiceField(choices=time_zones, initial="UTC", help_text=help_text, widget=forms.Select(attrs))
+
+
+class NewSectionForm(forms.Form):
+    name = NameField("Section's name")
+    course = forms.ChoiceField(choices=lambda: {name: course.title for name, course in courses().items()})
+    time_zone = _zone_field(**{"data-zone": "guess"})
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.is_bound:
+            del self.fields["time_zone"].widget.attrs["data-zone"]
+        if len(courses()) == 1:
+            self.fields["course"].widget = forms.HiddenInput()
+            self.fields["course"].initial = next(iter(courses()))
+
+
+class SettingsForm(forms.ModelForm):
+    name = NameField("Name")
+    time_zone = _zone_field()
+    join_open = forms.BooleanField(label="The join link is open", required=False)
+    join_domain = DomainField(
+        label="Limit the join link to an email domain",
+        help_text="Such as example.edu, which also admits mail.example.edu. Leave it empty to admit any address.",
+    )
+    shows_solutions = forms.BooleanField(
+        label="Show model solutions",
+        required=False,
+        help_text="Each shows only after its exercise has closed for everybody, extensions included.",
+    )
+    reason = forms.CharField(label="Reason, for the log (optional)", required=False, max_length=500)
+
+    class Meta:
+        model = Section
+        fields = ["name", "time_zone", "join_open", "join_domain", "shows_solutions"]
+
+
+class CopyForm(forms.Form):
+    name = NameField("New section's name")
+    starts = forms.DateField(widget=forms.DateInput({"type": "date"}, format="%Y-%m-%d"))
+
+    def __init__(self, *args: Any, first: date | None, **kwargs: Any) -> None:
+        super().__init__(*args, prefix="copy", **kwargs)
+        self.first = first
+        if first:
+            self.fields["starts"].label = f"Move the first date, {first:%a} {first.day} {first:%b %Y}, to"
+            self.fields["starts"].help_text = "The others move by as many days, and keep their time of day."
+        else:
+            del self.fields["starts"]
+
+    def shift(self) -> timedelta:
+        return self.cleaned_data["starts"] - self.first if self.first else timedelta()
+
+
+class AddPersonForm(forms.Form):
+    email = address_field()
+    name = NameField("Name", required=False)
+    role = forms.TypedChoiceField(choices=Role.choices, coerce=lambda value: Role(int(value)))
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["email"].widget.attrs["autocomplete"] = "off"
+
+
+class PersonForm(forms.ModelForm):
+    class Meta:
+        model = Enrollment
+        fields = ["role", "student_id", "group"]
+        labels = {"student_id": "Student ID"}
+        help_texts = {"role": "Assistants see work, comment, override and extend. Only instructors change settings."}

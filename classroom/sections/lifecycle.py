@@ -1,0 +1,67 @@
+"""A section's life: made, changed, archived, and copied to the next term."""
+
+from datetime import date, timedelta
+from itertools import count
+
+from django.db import transaction
+from django.utils.text import slugify
+
+from ..catalog import assignments_of
+from ..models import Enrollment, Role, Section, User
+from ..terms import shifted
+from ..work import Refused
+
+DATES = ("opens_at", "due_at", "closes_at")
+# `gdcourse demo` fills the section of this name.
+RESERVED = {"demo"}
+
+
+@transaction.atomic
+def create_section(instructor: User, name: str, course: str, time_zone: str, **settings: object) -> Section:
+    section = Section.objects.create(slug=_free_slug(name), name=name, course=course, time_zone=time_zone, **settings)
+    Enrollment.objects.create(section=section, user=instructor, role=Role.INSTRUCTOR)
+    return section
+
+
+def _free_slug(name: str) -> str:
+    stem = slugify(name)[:40].strip("-_") or "section"
+    taken = RESERVED | set(Section.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
+    return next(slug for number in count(1) if (slug := f"{stem}-{number}" if number > 1 else stem) not in taken)
+
+
+def save_because(record: Section | Enrollment, reason: str, *fields: str) -> None:
+    """Saves those fields alone, and logs the reason with who and when."""
+    record._change_reason = reason  # type: ignore[union-attr]
+    record.save(update_fields=fields)
+
+
+def require_unarchived(section: Section) -> None:
+    if section.archived_at:
+        raise Refused("This section is archived. Bring it back, on its Settings page, to change it.")
+
+
+def first_date(section: Section) -> date | None:
+    moments = [
+        moment for row in section.assignments.filter(removed=False).values_list(*DATES) for moment in row if moment
+    ]
+    return min(moments).astimezone(section.zone).date() if moments else None
+
+
+@transaction.atomic
+def copy_section(section: Section, instructor: User, name: str, shift: timedelta) -> Section:
+    """The rules and settings, without the people or their work."""
+    settings = {"join_domain": section.join_domain, "shows_solutions": section.shows_solutions}
+    copy = create_section(instructor, name, section.course, section.time_zone, **settings)
+    for assignment in assignments_of(section):
+        if assignment.removed:
+            continue
+        assignment.pk, assignment.section, assignment._state.adding = None, copy, True
+        for field in DATES:
+            if moment := getattr(assignment, field):
+                try:
+                    setattr(assignment, field, shifted(moment, shift, section.zone))
+                except OverflowError:
+                    raise Refused("That would move a date off the end of the calendar.", 422) from None
+        assignment._change_reason = f"Copied from {section}"  # type: ignore[attr-defined]
+        assignment.save()
+    return copy

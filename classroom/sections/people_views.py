@@ -1,0 +1,129 @@
+"""A section's People pages. Assistants read the list; instructors change it."""
+
+from defusedcsv import csv
+from django.conf import settings
+from django.contrib import messages
+from django.core.exceptions import BadRequest, PermissionDenied
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from ..access import in_section
+from ..accounts.mail import invite_by_mail
+from ..accounts.passwords import ways_in
+from ..accounts.throttle import LETTERS
+from ..links import address_of
+from ..models import Enrollment, Letter, Role
+from ..work import Refused
+from . import members
+from .forms import AddPersonForm, PersonForm
+from .lifecycle import require_unarchived
+from .views import changes_to
+
+PAGE_LENGTH = 100
+
+
+@in_section(Role.ASSISTANT)
+def people(request: HttpRequest, me: Enrollment) -> HttpResponse:
+    section, form = me.section, AddPersonForm(request.POST or None)
+    if request.method == "POST" and not me.is_instructor:
+        raise PermissionDenied("Only a section's instructors may do that.")
+    if form.is_valid():
+        try:
+            added = members.add_person(section, **form.cleaned_data)
+        except Refused as refusal:
+            form.add_error("email", str(refusal))
+        else:
+            messages.success(request, "Added. An invitation is on its way." if settings.HAS_MAIL else "Added.")
+            return redirect("person", section.slug, added.pk)
+    everybody = members.people_in(section)
+    current = [each for each in everybody if each.on_hold or not each.dropped]
+    dropped = [each for each in everybody if each.dropped and not each.on_hold]
+    waiting = [each for each in current if members.awaits_invitation(each)]
+    groups = {"": ("Everybody", current), "waiting": ("Yet to come", waiting), "dropped": ("Dropped", dropped)}
+    show, search = request.GET.get("show", ""), request.GET.get("q", "").strip()
+    found = [each for each in groups.get(show, groups[""])[1] if _matches(each, search.casefold())]
+    context = {
+        "section": section,
+        "form": form,
+        "join_link": address_of("join", section.join_code),
+        "groups": groups,
+        "show": show,
+        "search": search,
+        "page": Paginator(found, PAGE_LENGTH).get_page(request.GET.get("page")),
+        "waiting": len(waiting),
+        "unsent": section.letters.count(),
+        "mail_fails": section.letters.filter(tries__gt=1).exists(),
+    }
+    return render(request, "sections/people.html", context | ways_in())
+
+
+def _matches(place: Enrollment, search: str) -> bool:
+    return search in f"{place.user.name}\n{place.user.email or ''}\n{place.student_id}\n{place.group}".casefold()
+
+
+@in_section(Role.INSTRUCTOR)
+@never_cache
+def person(request: HttpRequest, me: Enrollment, pk: int) -> HttpResponse:
+    place = get_object_or_404(me.section.enrollments.select_related("user"), pk=pk)
+    action = request.POST.get("action") if request.method == "POST" else None
+    form = PersonForm(request.POST if action == "save" else None, instance=me.section.enrollments.get(pk=pk))
+    link = members.link_for(place, me.user) if action == "link" else ""
+    if request.method == "POST" and not link and not form.errors:
+        messages.success(request, _act(action, form.instance))
+        me.refresh_from_db()
+        return redirect("person", me.section.slug, pk) if me.is_instructor and not me.dropped else redirect("sections")
+    context = {
+        "section": me.section,
+        "place": place,
+        "form": form,
+        "link": link,
+        "no_link": members.why_no_link(place, me.user),
+        "is_awaited": members.awaits_invitation(place),
+        "changes": list(changes_to(place)),
+    }
+    return render(request, "sections/person.html", context | ways_in())
+
+
+def _act(action: str | None, place: Enrollment) -> str:
+    match action:
+        case "save":
+            members.update_person(place)
+            return "Saved."
+        case "drop":
+            members.drop(place)
+            return f"{place} is out of the section. Their work is kept."
+        case "restore":
+            members.restore(place)
+            return f"{place} is invited again." if place.on_hold else f"{place} is back."
+        case "mail" if settings.HAS_MAIL and place.user.email:
+            LETTERS.count(place.user.email)
+            if members.awaits_invitation(place) or not settings.HAS_PASSWORDS:
+                invite_by_mail(place.section, [place.user.email])
+            else:
+                Letter.objects.create(kind=Letter.Kind.RESET, email=place.user.email)
+            return f"A link is on its way to {place.user.email}."
+    raise BadRequest
+
+
+@in_section(Role.INSTRUCTOR)
+@require_POST
+def invite_everybody(request: HttpRequest, me: Enrollment) -> HttpResponse:
+    """By mail or, without a mail server, as a file for a mail merge."""
+    require_unarchived(me.section)
+    if settings.HAS_MAIL:
+        waiting = filter(members.awaits_invitation, members.people_in(me.section))
+        addresses = [each.user.email for each in waiting if each.user.email]
+        invite_by_mail(me.section, addresses)
+        messages.success(request, f"Sending {len(addresses)} invitation{pluralize(len(addresses))}.")
+        return redirect("people", me.section.slug)
+    headers = {"Content-Disposition": f'attachment; filename="{me.section.slug}-invitations.csv"'}
+    response = HttpResponse("\ufeff", content_type="text/csv; charset=utf-8", headers=headers)
+    table = csv.writer(response)
+    table.writerow(["Name", "Email", "Link", "Note"])
+    for place, link, reason in members.invitations(me.section, me.user):
+        table.writerow([place.user.name, place.user.email, link, reason])
+    return response

@@ -1,0 +1,115 @@
+"""The list of one's sections, and a section's settings."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from ..access import in_section, signed_in
+from ..accounts.passwords import ways_in
+from ..catalog import assignments_of
+from ..links import address_of
+from ..models import Enrollment, Role, Section, User
+from ..models.sections import new_join_code
+from .forms import CopyForm, NewSectionForm, SettingsForm
+from .lifecycle import copy_section, create_section, first_date, require_unarchived, save_because
+
+LOG_LENGTH = 50
+
+
+@login_required
+def sections(request: HttpRequest) -> HttpResponse:
+    user = signed_in(request)
+    form = NewSectionForm(request.POST or None)
+    if request.method == "POST":
+        _require_teacher(user)
+        if form.is_valid():
+            section = create_section(user, **form.cleaned_data)
+            messages.success(request, "Your section is ready. Give students its join link, or import a roster.")
+            return redirect("people", section.slug)
+    places = user.enrollments.filter(dropped=False).select_related("section").order_by("-section_id")
+    context = {"places": sorted(places, key=lambda each: bool(each.section.archived_at)), "form": form}
+    return render(request, "sections/list.html", context)
+
+
+@in_section(Role.INSTRUCTOR)
+def settings(request: HttpRequest, me: Enrollment) -> HttpResponse:
+    form = SettingsForm(request.POST or None, instance=Section.objects.get(pk=me.section_id))
+    if form.is_valid():
+        require_unarchived(me.section)
+        if changed := [name for name in form.changed_data if name != "reason"]:
+            save_because(form.instance, form.cleaned_data["reason"], *changed)
+        messages.success(request, "Saved.")
+        return redirect("section-settings", me.section.slug)
+    context = {
+        "form": form,
+        "section": me.section,
+        "join_link": address_of("join", me.section.join_code),
+        "changes": list(changes_to(me.section)),
+    }
+    return render(request, "sections/settings.html", context | ways_in())
+
+
+@in_section(Role.INSTRUCTOR)
+@require_POST
+def replace_join_link(request: HttpRequest, me: Enrollment) -> HttpResponse:
+    require_unarchived(me.section)
+    me.section.join_code = new_join_code()
+    save_because(me.section, "Join link replaced", "join_code")
+    messages.success(request, "The old join link no longer works. People who joined through it are still in.")
+    return redirect("section-settings", me.section.slug)
+
+
+@in_section(Role.INSTRUCTOR)
+@require_POST
+def archive(request: HttpRequest, me: Enrollment) -> HttpResponse:
+    section, undo = me.section, "undo" in request.POST
+    if undo == bool(section.archived_at):
+        assignments_of(section)  # An archived section no longer follows its course, so catch up first.
+        section.archived_at = None if undo else timezone.now()
+        save_because(section, "Brought back from the archive" if undo else "Archived", "archived_at")
+    messages.success(request, "The section takes work again." if undo else "Archived. Its grades are frozen.")
+    return redirect("section-settings", section.slug)
+
+
+@in_section(Role.INSTRUCTOR)
+def copy(request: HttpRequest, me: Enrollment) -> HttpResponse:
+    _require_teacher(me.user)
+    form = CopyForm(request.POST or None, first=first_date(me.section))
+    if form.is_valid():
+        section = copy_section(me.section, me.user, form.cleaned_data["name"], form.shift())
+        messages.success(request, f"This is the copy of {me.section}. Check its dates against next term's holidays.")
+        return redirect("rules", section.slug)
+    return render(request, "sections/copy.html", {"form": form, "section": me.section})
+
+
+def _require_teacher(user: User) -> None:
+    if not (user.can_teach or user.is_superuser):
+        raise PermissionDenied("The site's operator has not allowed you to create sections.")
+
+
+def changes_to(record: Section | Enrollment) -> Iterator[dict[str, Any]]:
+    """The log, newest first."""
+    versions = [*record.history.select_related("history_user")[: LOG_LENGTH + 1], None]
+    for new, old in list(pairwise(versions))[:LOG_LENGTH]:
+        changes = new.diff_against(old, excluded_fields=["archived_at", "dropped", "on_hold"]).changes if old else []
+        what = [f"{_label(new, each.field)}: {_shown(old, each.field)} → {_shown(new, each.field)}" for each in changes]
+        reason = new.history_change_reason or ("Created" if new.history_type == "+" else "")
+        if what or reason:
+            yield {"at": new.history_date, "who": new.history_user, "what": what, "reason": reason}
+
+
+def _label(version: Any, field: str) -> str:
+    return version._meta.get_field(field).verbose_name.capitalize()
+
+
+def _shown(version: Any, field: str) -> str:
+    value = version.get_role_display() if field == "role" else getattr(version, field)
+    return {True: "yes", False: "no", "": "none"}.get(value, value)
