@@ -20,6 +20,7 @@ LESSON_LINK = re.compile(r"lesson:(?P<name>[^#]*)(?P<anchor>#.*)?")
 MATH_TOKENS = ("math_inline", "math_inline_double", "math_block")
 _LATEX = LatexToMathML(fancy_error=False)
 _STYLE_ATTRIBUTE = re.compile(r'(<[a-z]+[^<>]*?) style="')
+_LATEX_MARKUP = re.compile(r"\\(?:[,;:!]|(?:left|right|text|mathrm)\b)?|[{}]")
 _CLOSING_PUNCTUATION = re.compile(r"[.,;:!?)]*")
 
 
@@ -29,8 +30,8 @@ def render(text: str, lesson_url: Callable[[str], str] | None = None) -> SafeStr
 
 
 def render_inline(text: str) -> SafeString:
-    """One line, with no paragraph around it."""
-    return SafeString(_PARSER.renderInline(text))
+    """One line, with no paragraph around it, for a label or a link."""
+    return SafeString(_PARSER.renderInline(text, {"is_label": True}))
 
 
 def highlight_code(code: str, language: str = "python") -> SafeString:
@@ -79,13 +80,18 @@ def _formula(latex: str, *, display: bool) -> str:
         return f'<code class="bad-math">{escape(latex)}</code>'
 
 
-def _inline_formula(_: RendererHTML, tokens: Sequence[Token], index: int, *_rest: Any) -> str:
+def _inline_formula(_: RendererHTML, tokens: Sequence[Token], index: int, _options: Any, env: Any) -> str:
+    formula = _formula(tokens[index].content, display=False)
+    if env.get("is_label"):
+        # MathML adds nothing to the name that a screen reader gives a control.
+        spoken = " ".join(_LATEX_MARKUP.sub(" ", tokens[index].content).split())
+        formula = formula.replace("<math", f'<math aria-label="{escape(spoken)}"', 1)
     # Browsers would break the line between a formula and the comma after it.
     punctuation = ""
     for following in tokens[index + 1 : index + 2]:
         if following.type == "text" and (found := _CLOSING_PUNCTUATION.match(following.content)):
             punctuation, following.content = found[0], following.content[found.end() :]
-    return f'<span class="math">{_formula(tokens[index].content, display=False)}{punctuation}</span>'
+    return f'<span class="math">{formula}{punctuation}</span>'
 
 
 def _displayed_formula(_: RendererHTML, tokens: Sequence[Token], index: int, *_rest: Any) -> str:

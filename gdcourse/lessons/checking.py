@@ -1,6 +1,5 @@
 """What is wrong with a lesson's file, for `gdcourse check`. Needs no database or settings."""
 
-import ast
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -31,13 +30,18 @@ def markdown_problems(course: Course, file: Path) -> list[CourseError]:
     return [CourseError(file, cause, line) for line, cause in _in_text(course, tokens)]
 
 
+def text_problems(course: Course, text: str) -> list[str]:
+    """The same for Markdown that is no file of its own, such as a quiz's question."""
+    return [cause for _, cause in _in_text(course, tokens_of(text))]
+
+
 def lesson_problems(course: Course, lesson: Activity) -> list[CourseError]:
     try:
         tokens = tokens_of(read_text(lesson.path))
     except CourseError as error:
         return [error]
     found = sorted([*_in_text(course, tokens), *_in_structure(course, tokens)])
-    return [CourseError(lesson.path, cause, line) for line, cause in found] + list(_in_cells(course, tokens))
+    return [CourseError(lesson.path, cause, line) for line, cause in found]
 
 
 def _with_lines(tokens: list[Token]) -> Iterator[tuple[int, Token]]:
@@ -109,14 +113,3 @@ def _placement_problem(course: Course, placed: Placement) -> str | None:
         case "cell":
             return None if cell_file(course, placed.name) else f"there is no file cells/{placed.name}.py"
     return "write ::exercise NAME, ::quiz NAME, ::figure NAME or ::cell NAME, unindented and alone on its line"
-
-
-def _in_cells(course: Course, tokens: list[Token]) -> Iterator[CourseError]:
-    for placed in (token.meta["placement"] for token in tokens if token.type == "placement"):
-        if placed.kind == "cell" and (file := cell_file(course, placed.name)):
-            try:
-                ast.parse(read_text(file))
-            except CourseError as error:
-                yield error
-            except SyntaxError as error:
-                yield CourseError(file, error.msg, error.lineno)

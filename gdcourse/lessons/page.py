@@ -18,6 +18,7 @@ from classroom.gradebook import Cell, grade_rows
 from classroom.markdown import highlight_code
 from classroom.models import Enrollment
 from classroom.work import Refused
+from quizzes.embed import quiz_html
 
 from .cells import original_output
 from .files import cell_file
@@ -101,10 +102,6 @@ class Page:
             context = {"standing": self._standing(activity), "enrollment": self.enrollment}
             return render_to_string("lessons/exercise.html", context | self._reader())
         if placed.kind == "quiz" and activity:
-            try:
-                from quizzes.embed import quiz_html
-            except ImportError:
-                return None
             return f'<div class="placed">{quiz_html(self.request, self.course, activity, self.enrollment)}</div>'
         if placed.kind == "figure" and placed.name in FIGURES:
             return _figure(placed.name)

@@ -10,7 +10,7 @@ from classroom.courses import Course, read_text
 from classroom.models import Enrollment
 from classroom.work import Refused, require_opened, why_not
 
-from .cells import original_output, output_html, run_cell
+from .cells import original_output, run_cell
 from .files import cell_file, picture_file
 from .finishing import finish, has_finished, undo_finish
 from .page import Page
@@ -69,7 +69,7 @@ def cell(request: HttpRequest, course: str, name: str) -> HttpResponse:
     if not (file := cell_file(_readable(request, course), name)):
         raise Http404("This course has no such cell.")
     if request.method == "POST":
-        return HttpResponse(output_html(run_cell(request.POST.get("code", ""), request.user.pk)))
+        return HttpResponse(run_cell(request.POST.get("code", ""), request.user.pk))
     output = original_output(read_text(file), PATIENCE_SECONDS)
     return HttpResponse(output) if output else HttpResponse("Still running.", status=202, headers={"Refresh": "1"})
 

@@ -8,6 +8,10 @@ def test_mathematics_is_typeset_on_the_server():
     assert '<math display="block"><mfrac>' in render("$$\n\\frac{2}{m}\n$$")
 
 
+def test_a_screen_reader_can_name_an_option_that_is_only_a_formula():
+    assert '<math aria-label="theta = (1.4, 1.8)">' in render_inline(r"$\theta = (1.4,\, 1.8)$")
+
+
 def test_prices_are_not_mathematics():
     assert render_inline("$5 or $6") == "$5 or $6"
 

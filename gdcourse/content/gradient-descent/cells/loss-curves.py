@@ -25,4 +25,5 @@ for chart, (name, (x, rates)) in zip(charts, trials.items()):
     chart.set(title=f"{name} areas", xlabel="Step", ylim=(0.1, 1e4))
     chart.legend(loc="upper right")
 charts[0].set_ylabel("MSE")
+figure.subplots_adjust(left=0.09, right=0.98, bottom=0.14, wspace=0.08)
 plt.show()

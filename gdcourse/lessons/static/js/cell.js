@@ -1,5 +1,7 @@
 // <code-cell>: a lesson's script, which a signed-in reader can edit, run and reset.
 
+import { attachEditor } from "./editor.js";
+
 const UNREACHABLE = "The server could not be reached. Your code is still here: try again.";
 
 /** The server's HTML for an output, waiting while it answers "not yet". Throws a sentence for the reader. */
@@ -23,42 +25,37 @@ class CodeCell extends HTMLElement {
   connectedCallback() {
     this.output = this.querySelector(".output");
     this.textarea = this.querySelector("textarea");
-    if ("pending" in this.output.dataset) this.#show(fetchOutput(this.dataset.url), "Output");
+    const kept = this.textarea && sessionStorage.getItem(this.dataset.url);
+    const title = kept === null ? "Output" : "Output of the original code";
+    if ("pending" in this.output.dataset) this.#show(fetchOutput(this.dataset.url), title);
+    else this.#say(title);
     if (!this.textarea) return;
     for (const action of ["edit", "reset", "run"]) {
       this.querySelector(`[data-action=${action}]`).addEventListener("click", () => this[action]());
     }
-    const kept = sessionStorage.getItem(this.dataset.url);
     if (kept !== null) {
       this.textarea.value = kept;
       this.#openEditor();
-      this.#say("Output of the original code. Run yours to see its own.");
     }
-    addEventListener("pagehide", () => this.#keep());
+    this.textarea.addEventListener("input", () => this.#keep());
+    this.querySelector("pre.code").addEventListener("click", () => getSelection().isCollapsed && this.edit());
   }
 
-  get code() {
-    return this.#editor ? this.#editor.getValue() : this.textarea.value;
-  }
-
-  async edit() {
-    await this.#openEditor();
+  edit() {
+    this.#openEditor();
     this.#editor.focus();
   }
 
   reset() {
-    this.textarea.value = this.textarea.defaultValue;
     this.#editor?.setValue(this.textarea.defaultValue);
-    this.#keep();
     this.#show(fetchOutput(this.dataset.url), "Output");
   }
 
   async run() {
     if (this.#running) return;
     this.#running = true;
-    this.#keep();
     const csrfmiddlewaretoken = document.querySelector("[name=csrfmiddlewaretoken]").value;
-    const body = new URLSearchParams({ code: this.code, csrfmiddlewaretoken });
+    const body = new URLSearchParams({ code: this.textarea.value, csrfmiddlewaretoken });
     await this.#show(fetchOutput(this.dataset.url, { method: "POST", body }), "Output of your run");
     this.#running = false;
   }
@@ -66,14 +63,12 @@ class CodeCell extends HTMLElement {
   #openEditor() {
     this.querySelector("pre.code").hidden = true;
     this.querySelector(".editing").hidden = false;
-    return (this.opening ??= import("./editor.js").then(async ({ attachEditor }) => {
-      this.#editor = await attachEditor(this.textarea, { onSubmit: () => this.run() });
-    }));
+    this.#editor ??= attachEditor(this.textarea, { onSubmit: () => this.run() });
   }
 
   #keep() {
-    if (this.code === this.textarea.defaultValue) sessionStorage.removeItem(this.dataset.url);
-    else sessionStorage.setItem(this.dataset.url, this.code);
+    if (this.textarea.value === this.textarea.defaultValue) sessionStorage.removeItem(this.dataset.url);
+    else sessionStorage.setItem(this.dataset.url, this.textarea.value);
   }
 
   #say(text) {

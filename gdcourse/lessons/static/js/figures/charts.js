@@ -30,7 +30,6 @@ export function drawContours(plot, { hessian: [[a, b], [, c]], minimum }) {
     const ry = Math.min(radius * ratio, LONGEST_RADIUS);
     add(plot.clipped, "ellipse", { class: "contour", rx: radius, ry, transform });
   }
-  plot.mark(minimum, "star", "minimum");
 }
 
 /** A chart with a log axis that just holds `losses`. `at(step, loss)` gives a point on it. */
@@ -38,13 +37,14 @@ export function lossChart(holder, { steps, losses, title, label, floor }) {
   const exponents = [...losses, floor].filter((each) => Number.isFinite(each) && each > 0).map(Math.log10);
   const high = (exponents.length ? Math.max(...exponents) : 0) + 0.25;
   // Far below the top a loss is rounding error, and as good as zero.
-  const low = Math.max(high - 16, Math.floor(Math.min(high - 0.5, ...exponents) - 0.05));
+  const least = Math.max(high - 16, Math.min(high - 0.5, ...exponents));
+  const low = least - (floor ? 0.24 : 0.08) * (high - least);
   const plot = new Plot(holder, {
     x: { range: [0, Math.max(1, steps)], title: "Step", whole: true },
     y: { range: [low, high], title: `${title} (log scale)`, log: true },
     label,
   });
-  const at = (step, value) => [step, Number.isFinite(value) ? Math.max(low, Math.log10(Math.max(0, value))) : NaN];
+  const at = (step, value) => [step, Number.isFinite(value) ? Math.max(least, Math.log10(Math.max(0, value))) : NaN];
   if (floor) {
     plot.line([at(0, floor), at(steps, floor)], "best");
     plot.label(at(0, floor), `best: ${loss(floor)}`, "", -16);

@@ -28,10 +28,10 @@ export class RateControl {
   }
 
   /** `presets` and `initial` are written as they are to be shown. */
-  offer({ presets, initial, most }) {
+  offer({ presets, initial, most, step }) {
     this.presets = presets.map(Number);
     this.buttons.forEach((button, index) => (button.querySelector("[data-rate]").textContent = presets[index]));
-    Object.assign(this.slider, { max: most, step: (most / 200).toPrecision(3) });
+    Object.assign(this.slider, { max: most, step });
     this.#show((this.field.value = Number(initial)));
   }
 

@@ -16,7 +16,7 @@ const SETTINGS = {
     view: [[-4, 22], [-4, 21]],
     grid: [0.2, 0.2],
     decimals: 2,
-    rates: { presets: ["0.05", "0.30", "0.70", "0.80", "0.85"], initial: "0.30", most: 1 },
+    rates: { presets: ["0.05", "0.30", "0.70", "0.80", "0.85"], initial: "0.30", most: 1, step: 0.005 },
   },
   raw: {
     examples: AREAS.map((area, index) => [area, RENTS[index]]),
@@ -27,7 +27,7 @@ const SETTINGS = {
     stretched: true,
     grid: [0.005, 0.04],
     decimals: 4,
-    rates: { presets: ["5e-5", "1.6e-4", "3e-4", "3.2e-4", "3.3e-4"], initial: "3e-4", most: 4e-4 },
+    rates: { presets: ["5e-5", "1.6e-4", "3e-4", "3.2e-4", "3.3e-4"], initial: "3e-4", most: 4e-4, step: 2e-6 },
   },
 };
 

@@ -24,7 +24,9 @@ export function significant(value, digits = 3) {
 
 export const loss = (value) => fixed(value, value < 10 ? 4 : 2);
 
-export const pair = (point, decimals = 2) => `(${point.map((value) => fixed(value, decimals)).join(", ")})`;
+export function pair(point, decimals) {
+  return `(${point.map((value) => fixed(value, Math.abs(value) < 1000 ? decimals : 0)).join(", ")})`;
+}
 
 export const equation = ([w, b]) => `ŷ = ${fixed(w, 4)} x ${b < 0 ? "−" : "+"} ${fixed(Math.abs(b), 4)}`;
 

@@ -8,6 +8,7 @@ const SHAPES = {
   ring: "M-10 0a10 10 0 1 0 20 0a10 10 0 1 0 -20 0",
   square: "M-5 -5h10v10h-10z",
   star: "M0 -8L2.2 -2.6L8 -2.4L3.5 1.3L5 7L0 3.8L-5 7L-3.5 1.3L-8 -2.4L-2.2 -2.6z",
+  diamond: "M0 -6.5L6.5 0L0 6.5L-6.5 0z",
   cross: "M-5 -5L5 5M-5 5L5 -5",
   head: "M1 0L-9 -4.5L-9 4.5z",
 };
@@ -49,7 +50,7 @@ export class Plot {
    */
   constructor(holder, { x, y, label, equal = false, bare = false }) {
     const [outerWidth, outerHeight] = [holder.clientWidth, holder.clientHeight];
-    const longest = Math.max(2, ...ticks(y, (outerHeight - 56) / 45).map(([, text]) => text.length));
+    const longest = Math.max(2, ...ticks(y, (outerHeight - 58) / 36).map(([, text]) => text.length));
     const [left, top, right, bottom] = bare ? [1, 1, 1, 1] : [12 + 7 * longest, 22, 12, 36];
     Object.assign(this, { left, top, x: x.range, y: y.range });
     this.width = Math.max(1, outerWidth - left - right);
@@ -74,7 +75,7 @@ export class Plot {
       add(frame, "path", { class: "grid", d: `M${at} 0V${height}` });
       add(frame, "text", { x: at, y: height + 16, "text-anchor": "middle" }, text);
     }
-    for (const [value, text] of ticks(y, height / 45)) {
+    for (const [value, text] of ticks(y, height / 36)) {
       const [, at] = this.pixel([0, value]);
       add(frame, "path", { class: "grid", d: `M0 ${at}H${width}` });
       add(frame, "text", { x: -7, y: at + 4, "text-anchor": "end" }, text);
@@ -116,6 +117,12 @@ export class Plot {
     }
     const at = (share) => start.map((value, index) => value + share * (end[index] - value));
     return enters < leaves ? [at(enters), at(leaves)] : null;
+  }
+
+  /** `to` if it is in view, and otherwise where the way there leaves the plot. */
+  towards(from, to) {
+    const [, end] = (!this.shows(to) && from && this.#visiblePart(from, to)) || [];
+    return end ? this.pointAt([end[0] + this.left, end[1] + this.top]) : this.nearest(to);
   }
 
   /** Joins the points, leaving out what is not finite and the segments that have neither end in view. */

@@ -7,7 +7,7 @@ import { Plot, whenResized } from "./plot.js";
 const CURVATURE = 2;
 const STEPS = 10;
 const REACH = 2.2;
-const RATES = { presets: ["0.1", "0.5", "0.9", "1.0", "1.1"], initial: "0.9", most: 1.25 };
+const RATES = { presets: ["0.1", "0.5", "0.9", "1.0", "1.1"], initial: "0.9", most: 1.25, step: 0.01 };
 
 function descend(rate, steps) {
   const path = [1];

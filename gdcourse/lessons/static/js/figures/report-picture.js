@@ -44,7 +44,7 @@ class ReportPicture extends HTMLElement {
     this.chart.hidden = !this.expected.some((row) => Number.isFinite(row.loss));
     const keys = [["walked", "Your path"], ["reference", "Expected"], ["start", "Start"]];
     if (picture.bowl && picture.axes.length > 1) keys.push(["minimum", "Minimum"]);
-    if (picture.wrong_step !== null) keys.push(["wrong", "First wrong step"]);
+    if (picture.wrong_step !== null) keys.push(["wrong", "First wrong step"], ["due", "Where it should be"]);
     const legend = element("ul", "legend", ...keys.map(([kind, text]) => element("li", `key-${kind}`, text)));
     this.caption = element("figcaption", "");
     this.append(element("figure", "figure", element("div", "pair", this.map, this.chart), legend, this.caption));
@@ -64,8 +64,7 @@ class ReportPicture extends HTMLElement {
     const flat = axes.length === 1;
     const place = (row) => (flat ? [row.step, row.point[0]] : row.point);
     // A reference that itself diverges is framed by its beginning.
-    const diverges = expected.at(-1)?.loss > 100 * expected[0]?.loss;
-    const core = diverges ? expected.filter((row, index) => index < 3 || row.loss <= 100 * expected[0].loss) : expected;
+    const core = expected.filter((row, index) => index < 3 || !(row.loss > 10 * expected[0].loss));
     const others = [...actual.map((row) => row.point), ...(bowl ? [bowl.minimum] : [])];
     const [first, second] = axes.map((title, index) => ({
       title,
@@ -77,7 +76,10 @@ class ReportPicture extends HTMLElement {
       label: `Your path and the expected path in ${axes.join(" and ")}. The caption describes them.`,
     });
     if (bowl && flat) plot.line(plot.x.map((step) => [step, bowl.minimum[0]]), "best");
-    if (bowl && !flat) drawContours(plot, bowl);
+    if (bowl && !flat) {
+      drawContours(plot, bowl);
+      plot.mark(bowl.minimum, "star", "minimum");
+    }
     if (expected.length) plot.mark(place(expected[0]), "square", "start");
     this.#drawBoth(plot, place);
     return actual.find((row) => isFinitePoint(row.point) && !plot.shows(place(row)));
@@ -110,9 +112,10 @@ class ReportPicture extends HTMLElement {
     const [ours, theirs] = [this.expected, this.actual].map((rows) => rows.find((row) => row.step >= step));
     const wrong = [theirs, ours].filter(Boolean).map(place).find(isFinitePoint);
     if (!wrong) return;
-    if (ours) plot.mark(place(ours), "dot", "reference");
-    plot.mark(plot.nearest(wrong), "ring", "wrong");
-    plot.label(wrong, `step ${step}${plot.shows(wrong) ? "" : ", off the chart"}`, "wrong");
+    const shown = plot.towards(actual[this.actual.indexOf(theirs) - 1], wrong);
+    if (ours) plot.mark(place(ours), "diamond", "reference");
+    plot.mark(shown, "ring", "wrong");
+    plot.label(shown, `step ${step}${plot.shows(wrong) ? "" : ", off the chart"}`, "wrong");
   }
 
   #describe(left) {
@@ -124,7 +127,7 @@ class ReportPicture extends HTMLElement {
       `Case: ${picture.case}.`,
       !actual.length && "Your path has no rows to draw.",
       picture.wrong_step === 0 && "The paths differ from the very first row.",
-      picture.wrong_step > 0 && `The paths agree until step ${picture.wrong_step}, which is the first wrong one.`,
+      picture.wrong_step > 0 && `The paths part at step ${picture.wrong_step}.`,
       actual.length > 1 && stuck(actual) && !stuck(expected) && "Every row of yours is drawn at the same point.",
       left && `Yours is off the chart by step ${left.step}.`,
       broken && `By step ${broken.step} yours holds NaN or infinity, which cannot be drawn.`,

@@ -23,10 +23,10 @@ class StochasticFigure extends Walk {
   setting = {
     examples: EXAMPLES,
     axes: ["Weight w", "Bias b"],
-    view: [[-0.4, 3.2], [-1.1, 2.3]],
+    view: [[-0.3, 2.7], [-0.9, 1.7]],
     grid: [0.02, 0.02],
     decimals: 2,
-    rates: { presets: ["0.02", "0.05", "0.10", "0.20", "0.40"], initial: "0.10", most: 0.6 },
+    rates: { presets: ["0.02", "0.05", "0.10", "0.20", "0.40"], initial: "0.10", most: 0.6, step: 0.005 },
   };
 
   connectedCallback() {
@@ -63,7 +63,6 @@ class StochasticFigure extends Walk {
   readings() {
     const { last } = this;
     return {
-      epoch: Math.ceil(this.step / Math.ceil(EXAMPLES.length / this.size)),
       used: last ? last.numbers.join(", ") : "none yet",
       taken: last ? pair(last.taken, 3) : "none yet",
       whole: last ? pair(last.whole, 3) : "none yet",
@@ -84,8 +83,9 @@ class StochasticFigure extends Walk {
     }
     const [[a, b], [c, d]] = [last.taken, last.whole];
     const degrees = Math.round((Math.abs(Math.atan2(a * d - b * c, a * c + b * d)) * 180) / Math.PI);
-    const who = `Example${last.used.length > 1 ? "s" : ""} ${last.numbers.join(" and ")}`;
-    const jitter = losses[step] < 4 * bowl.floor ? " This close to the minimum, the steps are mostly noise." : "";
+    const epoch = Math.ceil(step / Math.ceil(EXAMPLES.length / this.size));
+    const who = `In epoch ${epoch}, example${last.used.length > 1 ? "s" : ""} ${last.numbers.join(" and ")}`;
+    const jitter = losses[step] < 4 * bowl.floor ? " Here the steps are mostly noise." : "";
     return `${who} pulled ${degrees}° away from the batch step, and the MSE ${rose ? "rose" : "fell"}.${jitter}`;
   }
 
@@ -114,12 +114,15 @@ class StochasticFigure extends Walk {
 
   #drawSteps(last) {
     const moves = last && isFinitePoint([...last.taken, ...last.whole]) ? [last.whole, last.taken] : [];
-    const reach = 1.15 * Math.max(1e-9, ...moves.flat().map(Math.abs));
-    const axis = { range: [-reach, reach] };
+    const margin = 0.15 * Math.max(1e-9, ...moves.flat().map(Math.abs));
+    const [x, y] = [0, 1].map((index) => {
+      const ends = [0, ...moves.map((to) => to[index])];
+      return { range: [Math.min(...ends) - margin, Math.max(...ends) + margin] };
+    });
     const label = "The last step beside the batch step, magnified. The read-out gives both.";
-    const plot = new Plot(this.querySelector(".steps"), { x: axis, y: axis, equal: true, bare: true, label });
-    plot.line([[-reach, 0], [reach, 0]], "grid");
-    plot.line([[0, -reach], [0, reach]], "grid");
+    const plot = new Plot(this.querySelector(".steps"), { x, y, equal: true, bare: true, label });
+    plot.line(plot.x.map((end) => [end, 0]), "grid");
+    plot.line(plot.y.map((end) => [0, end]), "grid");
     moves.forEach((to, index) => plot.arrow([0, 0], to, ["batch", "walked"][index]));
     plot.mark([0, 0], "dot", "example");
   }

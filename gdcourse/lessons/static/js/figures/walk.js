@@ -72,7 +72,9 @@ export class Walk extends HTMLElement {
       ...this.readings(),
       story: this.story(),
     };
-    for (const [name, text] of Object.entries(readings)) this.querySelector(`[data-reading="${name}"]`).textContent = text;
+    for (const [name, text] of Object.entries(readings)) {
+      this.querySelector(`[data-reading="${name}"]`).textContent = text;
+    }
     this.#tabulate();
   }
 
@@ -100,6 +102,7 @@ export class Walk extends HTMLElement {
     this.map.line(this.path.slice(this.step), "ahead");
     this.map.trail(walked, "walked");
     for (const theta of walked) this.map.mark(theta, "dot", "walked");
+    this.map.mark(this.bowl.minimum, "star", "minimum");
     this.map.mark(walked.at(-1), "disc", "walked");
     this.start.place(this.map, grid, start);
   }

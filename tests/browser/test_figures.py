@@ -1,0 +1,145 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from graders.descent.data import APARTMENTS, AREAS, RENTS, with_ones
+from graders.descent.problem import Problem
+
+RAW = Problem(with_ones(AREAS[:, None]), RENTS, np.zeros(2))
+FIVE = Problem(with_ones(np.arange(-2.0, 3)[:, None]), np.array([-3.2, -0.8, 1.3, 3.1, 4.7]), np.zeros(2))
+
+
+class Figure:
+    def __init__(self, page, name):
+        self.box = page.locator(f"{name}-figure")
+
+    def press(self, *names):
+        for name in names:
+            self.box.get_by_role("button", name=name).press("Enter")
+
+    def reading(self, name):
+        return self.box.locator(f"[data-reading={name}]")
+
+    def numbers(self, name):
+        return np.array(
+            [float(each) for each in self.reading(name).inner_text().strip("()").replace("−", "-").split(",")]
+        )
+
+    def assert_follows(self, problem, eta):
+        np.testing.assert_allclose(
+            self.box.evaluate("figure => figure.path"), replace(problem, eta=eta).walk(100), rtol=1e-9, atol=1e-9
+        )
+
+
+@pytest.fixture
+def figure(page, site):
+    def figure(lesson, name):
+        # With less motion, Run goes straight to the last step.
+        page.emulate_media(reduced_motion="reduce")
+        page.goto(f"{site}/courses/gradient-descent/lessons/{lesson}/")
+        return Figure(page, name)
+
+    return figure
+
+
+def test_a_reader_can_do_the_four_experiments(figure):
+    descent = figure("gradient-descent", "descent")
+    mse, story = descent.reading("mse"), descent.reading("story")
+    expect(mse).to_have_text("129.75")
+    descent.press("Step")
+    expect(mse).to_have_text("12.05")
+    expect(descent.reading("theta")).to_have_text("(3.59, 6.55)")
+    expect(descent.reading("line")).to_have_text("ŷ = 0.0598 x + 5.0560")
+    descent.press("Step")
+    expect(mse).to_have_text("3.5960")
+    descent.press("0.70", "Step")
+    expect(story).to_contain_text("Zigzagging")
+    descent.press("0.85")
+    for value in ("151.40", "177.24", "207.95", "244.32"):
+        descent.press("Step")
+        expect(mse).to_have_text(value)
+
+    for rate, last, said in [
+        ("0.05", "1.0023", "Crawling"),
+        ("0.30", "0.3617", "since step 69"),
+        ("0.70", "0.3615", "since step 29"),
+        ("0.80", "0.4240", "Bouncing"),
+        ("0.85", "1.635 × 10⁹", "left the map at step 4"),
+    ]:
+        descent.press(rate, "Run")
+        expect(mse).to_have_text(last)
+        expect(story).to_contain_text(said)
+        descent.assert_follows(APARTMENTS, float(rate))
+    descent.press("Reset")
+    expect(mse).to_have_text("129.75")
+
+
+def test_a_reader_can_explore_rates_starts_and_raw_areas(figure, page):
+    descent = figure("gradient-descent", "descent")
+    rate, start = descent.box.get_by_role("spinbutton"), descent.box.get_by_role("button", name="Start, at")
+    rate.fill("0.123")
+    start.press("ArrowRight")
+    start.press("ArrowDown")
+    descent.assert_follows(replace(APARTMENTS, start=np.array([1.0, -1])), 0.123)
+    start.drag_to(descent.box.locator(".map .star"), force=True)
+    assert descent.numbers("theta") == pytest.approx(APARTMENTS.least_squares, abs=0.3)
+    rate.fill("-1")
+    rate.blur()
+    expect(descent.box.get_by_role("status")).to_contain_text("It is still 0.123")
+
+    descent.box.get_by_label("Raw areas").check()
+    descent.press("Run")
+    expect(descent.reading("mse")).to_have_text("0.8273")
+    descent.assert_follows(RAW, 3e-4)
+    descent.box.get_by_text("as a table").click()
+    expect(descent.box.get_by_role("row").last).to_have_text("1000.20370.01730.8273")
+    rate.fill("10")
+    descent.press("Run")
+    expect(descent.reading("story")).to_contain_text("Diverging")
+    assert "NaN" not in descent.box.inner_html()
+
+    page.emulate_media(reduced_motion="no-preference")
+    descent.press("5e-5", "Run")
+    expect(descent.reading("step")).not_to_have_text("1")
+    descent.press("Pause")
+    assert 1 < descent.numbers("step")[0] < 100
+
+
+def test_a_reader_can_see_the_five_regimes(figure):
+    regimes = figure("gradient-descent", "regimes")
+    for name, rate, said in [
+        ("Below 1/L", 0.1, "from one side"),
+        ("At 1/L", 0.5, "in one step"),
+        ("Between", 0.9, "and converges"),
+        ("At 2/L", 1.0, "for ever"),
+        ("Above 2/L", 1.1, "diverges"),
+    ]:
+        regimes.press(name)
+        expect(regimes.reading("story")).to_contain_text(said)
+        assert regimes.numbers("path") == pytest.approx((1 - 2 * rate) ** np.arange(1, 6))
+
+
+def test_a_reader_can_compare_batch_stochastic_and_mini_batch_steps(figure):
+    steps = figure("stochastic-descent", "stochastic")
+    steps.press("Step")
+    expect(steps.reading("taken")).to_have_text("(1.280, −0.640)")
+    expect(steps.reading("whole")).to_have_text("(0.788, 0.204)")
+
+    for method, sizes in [("Mini-batch", [2, 2, 1]), ("Stochastic", [1] * 5), ("Batch", [5])]:
+        steps.box.get_by_label(method, exact=True).check()
+        steps.press("Reshuffle")
+        theta, seen = np.zeros(2), []
+        for size in sizes:
+            steps.press("Step")
+            rows = steps.numbers("used").astype(int) - 1
+            expect(steps.box.locator(".data .ring")).to_have_count(size)
+            assert steps.numbers("whole") == pytest.approx(-0.1 * FIVE.gradients(theta), abs=6e-4)
+            theta = theta - 0.1 * Problem(FIVE.X[rows], FIVE.y[rows], theta).gradients(theta)
+            assert steps.numbers("theta") == pytest.approx(theta, abs=6e-3)
+            seen += list(rows)
+        assert sorted(seen) == list(range(5))
+    steps.press("Run")
+    expect(steps.reading("theta")).to_have_text("(1.97, 1.02)")
+    steps.assert_follows(FIVE, 0.1)
