@@ -1,97 +1,118 @@
-"""What a locked child does: read one job, run it, and send back what happened. Nothing here is trusted afterwards."""
+"""What a locked child does: read one job, run it, and send back what happened."""
 
-import __future__
-
-import ast
 import gc
 import json
 import os
 import pickle
 import random
-import signal
+import select
 import sys
-import time
-from collections.abc import Callable
-from types import CodeType, FrameType, ModuleType
+from collections.abc import Callable, Iterator
+from types import ModuleType
 from typing import Any, NoReturn
 
 import numpy as np
 
-from graders.sandbox import wire
-from graders.sandbox.tracebacks import FILENAME, describe, own_lines
+from graders.sandbox import top_level, wire
+from graders.sandbox.tracebacks import FILENAME, describe
 from graders.sandbox.values import Encoder, has_changed
 
-# CPU seconds for demo code under a function, and for each statement once that has run out. They do not depend on the
-# job's limit, so that a first run with a short limit either agrees with the full run or does not finish.
-DEMO_SECONDS, LATER_DEMO_SECONDS = 1.0, 0.05
+# A fork pays for each page of memory that it first writes to, which costs more than most submissions' arithmetic.
+# So a child with time to spare first runs this, which touches much the same pages and solves no exercise.
+REHEARSAL = wire.pack_job(
+    """
+import numpy as np
 
-# Set by whoever loads matplotlib: sends the figures that are open.
+def rehearse(A, v, count):
+    rows = [v.copy()]
+    for _ in range(count):
+        w = 3 / len(v) * A.T @ (A.dot(v) + v) - np.zeros(A.shape[1])
+        if np.linalg.norm(w) > np.sqrt(np.sum(w**2)) + np.mean(w):
+            break
+        rows.append(w)
+    return v, np.array(rows), rows, len(rows) - 1
+""",
+    "rehearse",
+    [(np.eye(3), np.ones(3), 2)],
+    seed=0,
+)
+
+# Set where matplotlib is loaded: sends a cell's open figures, and drops a submission's.
 show_figures: Callable[[], None] | None = None
 is_cell = False
-_in_demo: Callable[[], bool] = bool
-_sleep = time.sleep
+_entropy = random.Random()
 
 
-class SlowDemo(BaseException):
-    """Not an Exception, so that the code's own handlers let it through."""
-
-
-def send(kind: bytes, facts: Any = None, raw: bytes = b"") -> None:
-    text = json.dumps(facts).encode()
-    frame = memoryview(wire.FRAME.pack(kind, len(text), len(raw)) + text + raw)
-    while frame:
-        frame = frame[os.write(wire.CHANNEL, frame) :]
-
-
-def leave(kind: bytes) -> NoReturn:
-    os.write(wire.CHANNEL, wire.FRAME.pack(kind, 0, 0))
-    os._exit(0)
-
-
-def sleep(seconds: float) -> None:
-    """Stands in for time.sleep: nobody is watching a demo, so it need not pause."""
-    if not _in_demo():
-        _sleep(seconds)
+def prepare() -> None:
+    """In the parent, so that no child has to."""
+    top_level.prepare()
+    # Where an unseeded default_rng() gets its entropy. The same code must get the same report.
+    np.random.bit_generator.randbits = _entropy.getrandbits  # type: ignore[attr-defined]
+    for _ in range(10):  # Python rewrites code that has run a few times.
+        _rehearse()
 
 
 def serve() -> NoReturn:
-    os.write(wire.CHANNEL, wire.LOCKED)
+    send(wire.LOCKED)
+    if not select.select([wire.CHANNEL], [], [], 0)[0]:
+        _rehearse()
     (length,) = wire.LENGTH.unpack(_receive(wire.LENGTH.size))
-    code, name, calls, seed = pickle.loads(_receive(length))
+    job = _receive(length)
     gc.enable()
     try:
-        _run(code, name, calls, seed)
+        for each in _run(job):
+            send(each)
     except MemoryError:
         leave(wire.OUT_OF_MEMORY)
     leave(wire.FINISHED)
 
 
-def _receive(length: int) -> bytearray:
-    received = bytearray()
-    while len(received) < length:
-        received += os.read(wire.CHANNEL, length - len(received)) or os._exit(1)
-    return received
+def frame(kind: bytes, facts: Any = None, raw: bytes = b"") -> bytes:
+    text = json.dumps(facts).encode()
+    return wire.FRAME.pack(kind, len(text), len(raw)) + text + raw
 
 
-def _run(code: str, name: str | None, calls: list[list[bytes]], seed: int) -> None:
+def send(data: bytes) -> None:
+    while data:
+        data = data[os.write(wire.CHANNEL, data) :]
+
+
+def leave(kind: bytes) -> NoReturn:
+    send(wire.FRAME.pack(kind, 0, 0))
+    os._exit(0)
+
+
+def _receive(length: int) -> bytes:
+    parts = []
+    while length:
+        parts.append(os.read(wire.CHANNEL, length) or os._exit(1))
+        length -= len(parts[-1])
+    return b"".join(parts)
+
+
+def _rehearse() -> None:
+    list(_run(REHEARSAL))
+
+
+def _run(job: bytes) -> Iterator[bytes]:
     global is_cell
+    code, name, calls, seed = pickle.loads(job)
     is_cell = name is None
     random.seed(seed)
+    _entropy.seed(seed + 1)
     np.random.seed(seed % 2**32)
-    # Where default_rng() gets its entropy. The same code must get the same report.
-    np.random.bit_generator.randbits = random.Random(f"entropy {seed}").getrandbits  # type: ignore[attr-defined]
 
     module = ModuleType("__main__" if is_cell else "submission")
     sys.modules[module.__name__] = module
     names = vars(module)
-    raised = _run_cell(code, names) if name is None else _run_top_level(code, names, name)
-    function = names.get(name) if name else None
-    send(wire.TOP_LEVEL, [raised, callable(function)])
+    raised = _run_cell(code, names) if is_cell else top_level.run_top_level(code, names, name)
+    function = names.get(name)
+    yield frame(wire.TOP_LEVEL, [raised, callable(function)])
     if callable(function):
         encoder = Encoder()
         for pickled in calls:
-            send(wire.CALL, *_call(function, pickled, code, encoder))
-    elif raised and raised[0] == "MemoryError" and raised[2]:
+            yield _call(function, pickled, code, encoder)
+    elif raised and raised[0] == "MemoryError" and raised[2]:  # With no line, it is the parser's word for "too deep".
         raise MemoryError
 
 
@@ -107,51 +128,8 @@ def _run_cell(code: str, names: dict[str, Any]) -> list[Any] | None:
     return None
 
 
-def _run_top_level(code: str, names: dict[str, Any], name: str) -> list[Any] | None:
-    """Carries on past a statement that raises, as a notebook's user would, and returns the first error."""
-    global _in_demo
-
-    def interrupt(number: int, frame: FrameType | None) -> None:
-        stack = []
-        while frame:
-            stack.append(frame.f_code.co_filename)
-            frame = frame.f_back
-        if _in_demo() and FILENAME in stack and not any("importlib" in filename for filename in stack):
-            raise SlowDemo("this code outside the function was stopped, because it takes too long")
-
-    def attempt(compiled: CodeType, seconds: float) -> BaseException | None:
-        signal.setitimer(signal.ITIMER_PROF, seconds, LATER_DEMO_SECONDS)
-        try:
-            exec(compiled, names)
-        except BaseException as error:
-            return error
-        finally:
-            signal.setitimer(signal.ITIMER_PROF, 0)
-        return None
-
-    try:
-        whole = compile(code, FILENAME, "exec")
-    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        return describe(error, code)
-
-    _in_demo = lambda: name in names  # noqa: E731
-    signal.signal(signal.SIGPROF, interrupt)
-    first = None
-    if failure := attempt(whole, DEMO_SECONDS):
-        first = describe(failure, code)
-        failed_at = next(iter(own_lines(failure)), (0, ""))[0]
-        del failure  # Its frames may hold all the memory there is.
-        future = whole.co_flags & __future__.annotations.compiler_flag
-        for statement in ast.parse(code).body if first[0] != "SystemExit" or name not in names else []:
-            if statement.lineno > failed_at:
-                seconds = max(DEMO_SECONDS - time.process_time(), LATER_DEMO_SECONDS)
-                attempt(compile(ast.Module([statement], []), FILENAME, "exec", future), seconds)
-    _in_demo = bool
-    return first
-
-
-def _call(function: Callable[..., Any], pickled: list[bytes], code: str, encoder: Encoder) -> tuple[list[Any], bytes]:
-    arguments = [pickle.loads(each) for each in pickled]
+def _call(function: Callable[..., Any], pickled: list[bytes], code: str, encoder: Encoder) -> bytes:
+    arguments = list(map(pickle.loads, pickled))
     value, raw, raised = None, b"", None
     try:
         value, raw = encoder.encode(function(*arguments))
@@ -162,4 +140,4 @@ def _call(function: Callable[..., Any], pickled: list[bytes], code: str, encoder
     if show_figures:
         show_figures()
     changed = [place for place, argument in enumerate(arguments) if has_changed(argument, pickled[place])]
-    return [value, raised, changed], raw
+    return frame(wire.CALL, [value, raised, changed], raw)

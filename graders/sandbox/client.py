@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import pickle
 import re
 import socket
 import sys
@@ -13,9 +12,8 @@ from graders.sandbox import policy, wire
 from graders.sandbox.job import Ending, Job, Run, SandboxFault, SandboxUnavailable
 from graders.sandbox.keeper import Keeper
 
-HEAVY_IMPORT = re.compile(
-    rf"^[ \t]*(?:from|import)[ \t][^#\n]*?\b(?:{'|'.join(policy.HEAVY_PACKAGES)})\b", re.MULTILINE
-)
+HEAVY_NAME = "|".join(policy.HEAVY_PACKAGES)
+HEAVY_IMPORT = re.compile(rf"^[ \t]*(?:from|import)[ \t][^#\n]*?\b(?:{HEAVY_NAME})\b", re.MULTILINE)
 START_SECONDS = 120
 ENDINGS: dict[bytes, Ending] = {wire.CPU_LIMIT: "cpu-limit", wire.WALL_LIMIT: "wall-limit", wire.EXITED: "crashed"}
 
@@ -48,11 +46,8 @@ class Sandbox:
     def run(self, job: Job) -> Run:
         try:
             # Only a guess: a light child that meets a heavy import says so, and the job starts again.
-            return (
-                (None if looks_heavy(job.code) else self._run(job, heavy=False))
-                or self._run(job, heavy=True)
-                or Run("crashed")
-            )
+            run = None if HEAVY_IMPORT.search(job.code) else self._run(job, heavy=False)
+            return run or self._run(job, heavy=True) or Run("crashed")
         except OSError as error:
             raise SandboxFault(f"The sandbox stopped answering: {error}") from error
 
@@ -71,36 +66,22 @@ class Sandbox:
                 socket.send_fds(door, [request], [theirs.fileno()])
             # The parent kills the child when this closes, even if a fork in another thread has copied it.
             stack.callback(parent.shutdown, socket.SHUT_RDWR)
-            message = _pickled(job)
+            message = wire.pack_job(job.code, job.function, job.calls, job.seed)
 
             parent.settimeout(START_SECONDS)
             mode, descriptors, _, _ = socket.recv_fds(parent, 2000, 2)
             for descriptor in descriptors:
                 stack.callback(os.close, descriptor)
+            if mode.startswith(wire.UNAVAILABLE):
+                raise _unavailable(mode[1:].decode(errors="replace"))
             if len(descriptors) != 2:
-                reason = mode[1:].decode(errors="replace")
-                raise (
-                    _unavailable(reason)
-                    if mode[:1] == wire.UNAVAILABLE
-                    else SandboxFault(f"The sandbox did not start. {reason}")
-                )
+                raise SandboxFault(f"The sandbox did not start. {mode[1:].decode(errors='replace')}")
             channel = socket.socket(socket.AF_UNIX, socket.SOCK_STREAM, 0, descriptors[0])
             stack.callback(channel.detach)
             for each in (parent, channel):
                 each.settimeout(policy.wall_seconds(limits.cpu_seconds) + 2)
-            channel.sendall(message)
+            channel.sendall(wire.LENGTH.pack(len(message)) + message)
             return _collect(job, parent, channel, descriptors[1], files=mode == wire.WITH_FILES)
-
-
-def looks_heavy(code: str) -> bool:
-    return any(name in code for name in policy.HEAVY_PACKAGES) and bool(HEAVY_IMPORT.search(code))
-
-
-def _pickled(job: Job) -> bytes:
-    # Each argument apart, so that none shares memory with another. Protocol 5 would keep an array read-only.
-    calls = [[pickle.dumps(argument, 4) for argument in call] for call in job.calls]
-    message = pickle.dumps((job.code, job.function, calls, job.seed))
-    return wire.LENGTH.pack(len(message)) + message
 
 
 def _collect(job: Job, parent: socket.socket, channel: socket.socket, output: int, files: bool) -> Run | None:

@@ -6,7 +6,6 @@ import io
 import os
 import site
 import sys
-import time
 import warnings
 from collections.abc import Sequence
 from importlib.machinery import ModuleSpec, PathFinder, all_suffixes
@@ -18,7 +17,7 @@ import numpy as np
 
 from graders.sandbox import child, policy, tracebacks, wire
 
-LIGHT = "numpy.random numpy.linalg collections copy dataclasses functools itertools math operator typing"
+LIGHT = "numpy.random numpy.linalg array collections copy dataclasses functools itertools math operator typing"
 HEAVY = """
     scipy.linalg scipy.optimize scipy.special scipy.stats
     sklearn.linear_model sklearn.metrics sklearn.model_selection sklearn.pipeline sklearn.preprocessing
@@ -26,7 +25,7 @@ HEAVY = """
 """
 # Without Landlock no file can be opened later, so these are all that a child can import.
 LIGHT_WITHOUT_FILES = """
-    abc argparse array base64 bisect cmath collections.abc contextlib csv datetime decimal doctest enum fractions
+    abc argparse base64 bisect cmath collections.abc contextlib csv datetime decimal doctest enum fractions
     getpass glob hashlib heapq inspect logging numbers pathlib platform pprint queue re secrets shutil statistics string
     struct subprocess tempfile textwrap threading timeit traceback types unicodedata unittest uuid weakref
     encodings.ascii encodings.idna encodings.latin_1 encodings.unicode_escape
@@ -52,12 +51,14 @@ def load(heavy: bool, files: bool) -> None:
     _use_once(heavy)
 
     site.setquit()
-    time.sleep = child.sleep  # type: ignore[assignment]
+    child.prepare()
     warnings.formatwarning = tracebacks.format_warning
     sys.stdout = sys.stderr = io.TextIOWrapper(Output(), "utf-8", "backslashreplace", write_through=True)  # type: ignore[type-var]
     sys.argv[:] = ["submission.py"]
     sys.dont_write_bytecode = True
     sys.meta_path.insert(sys.meta_path.index(PathFinder), Finder(heavy, files))
+    while sys.path:
+        sys.path_importer_cache.pop(sys.path.pop(), None)
     for name in [name for name in sys.modules if name.partition(".")[0] == "graders"]:
         del sys.modules[name]
 

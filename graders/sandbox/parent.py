@@ -9,7 +9,6 @@ import resource
 import select
 import signal
 import socket
-import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -196,5 +195,4 @@ class Parent:
         os.dup2(output, 2)
         os.dup2(channel, wire.CHANNEL)
         self.lock.close_on_this_process(wire.CHANNEL)
-        sys.path.clear()
         child.serve()

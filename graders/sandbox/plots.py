@@ -47,7 +47,7 @@ def load() -> None:
             for number in pyplot.get_fignums() if child.is_cell else []:
                 if sent < policy.PLOTS and len(png := as_png(pyplot.figure(number))) <= PLOT_BYTES:
                     sent += 1
-                    child.send(wire.PLOT, raw=png)
+                    child.send(child.frame(wire.PLOT, raw=png))
         finally:
             pyplot.close("all")
 

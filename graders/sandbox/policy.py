@@ -81,8 +81,9 @@ def installed_packages() -> dict[str, Path]:
 
 def readable_paths() -> Iterator[Path]:
     """Never a folder that holds site-packages, where the project and its solutions may be."""
-    for folder in standard_folders():
-        yield from (entry for entry in folder.iterdir() if entry.name not in ("site-packages", "dist-packages"))
+    library, *extensions = standard_folders()
+    yield from (entry for entry in library.iterdir() if entry.name not in ("site-packages", "dist-packages"))
+    yield from extensions
     packages = installed_packages().values()
     yield from packages
     yield from (site / name for site in {package.parent for package in packages} for name in THEIR_SHARED_LIBRARIES)

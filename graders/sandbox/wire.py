@@ -1,6 +1,9 @@
 """What the client, the parent and the child say to each other."""
 
+import pickle
 import struct
+from collections.abc import Sequence
+from typing import Any
 
 # Client to parent, with a socket for the answers: CPU seconds, memory bytes, output bytes and low priority.
 REQUEST = struct.Struct("<dqq?")
@@ -32,3 +35,8 @@ FINISHED, OUT_OF_MEMORY, NEEDS_HEAVY, CANNOT_LOAD = b"f", b"m", b"h", b"i"
 JSON_BYTES = 2**20
 DEPTH = 6
 TEXT_LENGTH = 4000
+
+
+def pack_job(code: str, function: str | None, calls: Sequence[tuple[Any, ...]], seed: int) -> bytes:
+    # Each argument apart, so that none shares memory with another. Protocol 5 would keep an array read-only.
+    return pickle.dumps((code, function, [[pickle.dumps(argument, 4) for argument in call] for call in calls], seed))
