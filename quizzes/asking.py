@@ -13,7 +13,7 @@ from classroom.courses import CourseError, read_text
 from classroom.tables import Keys, line_of
 
 from .files import Question, load_quiz
-from .formulas import evaluate, fill, show
+from .formulas import evaluate, fill, show, tidy
 
 DRAWS = 200
 
@@ -22,6 +22,8 @@ DRAWS = 200
 class Option:
     """One that is offered or, in a numeric question, a `value` that is recognised."""
 
+    # Its position in the file, which no page may show.
+    written_at: int
     text: str
     right: bool
     explanation: str = ""
@@ -103,14 +105,12 @@ def _fair_draws(question: Question, rng: Random) -> Iterator[Asked]:
 
 
 def draw(question: Question, rng: Random) -> dict[str, Any]:
+    def choose(choices: list | str, known: dict[str, Any]) -> Any:
+        return tidy(rng.choice(evaluate(choices, known) if isinstance(choices, str) else choices))
+
     numbers: dict[str, Any] = {}
     for name, choices in question.draw.items():
-        numbers[name] = _run(
-            lambda source, known: rng.choice(evaluate(source, known) if isinstance(source, str) else source),
-            choices,
-            numbers,
-            ("draw", name),
-        )
+        numbers[name] = _run(choose, choices, numbers, ("draw", name))
     return numbers
 
 
@@ -121,8 +121,8 @@ def ask(question: Question, given: dict[str, Any]) -> Asked:
         numbers[name] = _run(evaluate, formula, numbers, ("compute", name))
     if not _run(_holds, question.require, numbers, ("require",)):
         raise UnfitNumbers(f"`require` is false{_with(given)}", "require")
-    options = dict(_numbers(question, numbers) if question.type == "numeric" else _options(question, numbers))
-    right = {index: option.text for index, option in options.items() if option.right}
+    options = tuple(_numbers(question, numbers) if question.type == "numeric" else _options(question, numbers))
+    right = {option.written_at: option.text for option in options if option.right}
     if not right or (len(right) > 1 and question.type == "single"):
         needed = "exactly one" if question.type == "single" else "at least one"
         raise QuestionError(f"{len(right)} options are right{_with(given)}, but {needed} must be")
@@ -132,7 +132,7 @@ def ask(question: Question, given: dict[str, Any]) -> Asked:
         question.type,
         _run(fill, question.text, numbers, ("text",)),
         _run(fill, question.solution, numbers, ("solution",)),
-        tuple(options.values()),
+        options,
         question.tolerance,
         gist=str(list(right if varies else right.values())),
     )
@@ -143,22 +143,22 @@ def ask(question: Question, given: dict[str, Any]) -> Asked:
     return asked
 
 
-def _options(question: Question, numbers: dict[str, Any]) -> Iterator[tuple[int, Option]]:
+def _options(question: Question, numbers: dict[str, Any]) -> Iterator[Option]:
     for index, option in enumerate(question.option):
         if _run(_holds, option.when, numbers, ("option", index, "when")):
             right = _run(_holds, option.right, numbers, ("option", index, "right"))
             text = _run(fill, option.text, numbers, ("option", index, "text"))
             explanation = _run(fill, option.explanation, numbers, ("option", index, "explanation"))
-            yield index, Option(text, right, explanation, "" if right else option.misconception)
+            yield Option(index, text, right, explanation, "" if right else option.misconception)
 
 
-def _numbers(question: Question, numbers: dict[str, Any]) -> Iterator[tuple[int, Option]]:
+def _numbers(question: Question, numbers: dict[str, Any]) -> Iterator[Option]:
     text, value = _run(_number, question.answer, numbers, ("answer",))
-    yield -1, Option(text, True, value=value)
+    yield Option(-1, text, True, value=value)
     for index, wrong in enumerate(question.wrong):
         text, value = _run(_number, wrong.value, numbers, ("wrong", index, "value"))
         explanation = _run(fill, wrong.explanation, numbers, ("wrong", index, "explanation"))
-        yield index, Option(text, False, explanation, wrong.misconception, value)
+        yield Option(index, text, False, explanation, wrong.misconception, value)
 
 
 def _holds(condition: bool | str, numbers: dict[str, Any]) -> bool:

@@ -1,5 +1,6 @@
 """A quiz as its author wrote it. docs/authors.md describes the format."""
 
+import re
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -10,6 +11,9 @@ from classroom.courses import read_text
 from classroom.tables import Table, parse_table
 
 from .formulas import PLACEHOLDER, compiled
+
+# What is left of \beta, \frac, \theta, \rho or \nabla once TOML has read their first letter as an escape.
+_SWALLOWED_LATEX = re.compile(r"[\0\b\f]|(?<![\n\t])[\t\r][a-z]|\n(abla|eq)\b")
 
 
 def _formulas_compile(value: Any) -> Any:
@@ -23,7 +27,7 @@ def _placeholders_compile(text: str) -> str:
         compiled(formula)
     if "<<" in PLACEHOLDER.sub("", text):
         raise ValueError("a << is not closed by >>")
-    if any(character in text for character in "\0\b\f\t\r"):
+    if _SWALLOWED_LATEX.search(text):
         raise ValueError(
             """in "double quotes", TOML reads LaTeX's \\t, \\b, \\f and \\r as its own; use 'single quotes'"""
         )
