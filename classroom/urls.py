@@ -5,6 +5,7 @@ from django.views.decorators.http import require_POST
 
 from .accounts import passwords, single_sign_on
 from .accounts import views as accounts
+from .rosters.views import roster
 from .sections import join_views, people_views
 from .sections import views as sections
 
@@ -24,6 +25,7 @@ section_pages = [
     path("people/", people_views.people, name="people"),
     path("people/<int:pk>/", people_views.person, name="person"),
     path("people/invite/", people_views.invite_everybody, name="invite"),
+    path("people/roster/", roster, name="roster"),
     path("settings/", sections.settings, name="section-settings"),
     path("settings/join-link/", sections.replace_join_link, name="replace-join-link"),
     path("settings/archive/", sections.archive, name="archive"),

@@ -18,12 +18,12 @@ RESERVED = {"demo"}
 
 @transaction.atomic
 def create_section(instructor: User, name: str, course: str, time_zone: str, **settings: object) -> Section:
-    section = Section.objects.create(slug=_free_slug(name), name=name, course=course, time_zone=time_zone, **settings)
+    section = Section.objects.create(slug=free_slug(name), name=name, course=course, time_zone=time_zone, **settings)
     Enrollment.objects.create(section=section, user=instructor, role=Role.INSTRUCTOR)
     return section
 
 
-def _free_slug(name: str) -> str:
+def free_slug(name: str) -> str:
     stem = slugify(name)[:40].strip("-_") or "section"
     taken = RESERVED | set(Section.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
     return next(slug for number in count(1) if (slug := f"{stem}-{number}" if number > 1 else stem) not in taken)

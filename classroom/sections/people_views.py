@@ -62,7 +62,9 @@ def people(request: HttpRequest, me: Enrollment) -> HttpResponse:
 
 
 def _matches(place: Enrollment, search: str) -> bool:
-    return search in f"{place.user.name}\n{place.user.email or ''}\n{place.student_id}\n{place.group}".casefold()
+    return (
+        search in f"{place.user.name}\n{place.user.email or place.login}\n{place.student_id}\n{place.group}".casefold()
+    )
 
 
 @in_section(Role.INSTRUCTOR)

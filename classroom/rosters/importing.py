@@ -1,0 +1,134 @@
+"""What a roster would do to a section, and doing it. Nobody is ever removed, and an empty cell erases nothing."""
+
+from dataclasses import dataclass, field
+
+from django.conf import settings
+from django.contrib.auth.hashers import make_password
+from django.db import transaction
+
+from ..accounts.mail import invite_by_mail
+from ..accounts.ownership import must_accept
+from ..models import Enrollment, Section, User
+from ..sections.lifecycle import require_unarchived, save_because
+from ..sections.members import lock, new_place
+from .reading import Entry, Roster
+
+DETAILS = {"student_id": "Student ID", "group": "Group", "canvas_id": "Canvas ID", "login": "Canvas login"}
+BATCH = 2000
+
+
+@dataclass(frozen=True)
+class Outcome:
+    line: int
+    email: str
+    name: str
+    note: str
+    student_id: str
+    group: str
+
+
+@dataclass
+class Plan:
+    added: list[Outcome] = field(default_factory=list)
+    changed: list[Outcome] = field(default_factory=list)
+    skipped: list[Outcome] = field(default_factory=list)
+    unchanged: int = 0
+
+    def __str__(self) -> str:
+        counts = len(self.added), len(self.changed), len(self.skipped), self.unchanged
+        return "{:,} added, {:,} changed, {:,} skipped, {:,} unchanged".format(*counts)
+
+
+@dataclass
+class _Writes:
+    newcomers: list[Entry] = field(default_factory=list)
+    places: list[Enrollment] = field(default_factory=list)
+    renamed: list[User] = field(default_factory=list)
+
+
+def preview(section: Section, roster: Roster) -> Plan:
+    require_unarchived(section)
+    return _compare(section, roster)[0]
+
+
+@transaction.atomic
+def apply(section: Section, roster: Roster, invite: bool = False) -> Plan:
+    """All or nothing. With `invite` and a mail server, those who are added get an invitation."""
+    lock(section)
+    plan, writes = _compare(section, roster)
+    no_password = make_password(None)
+    # An address that has an account keeps it, even if that was made a moment ago by somebody else.
+    accounts = (
+        User(email=each.email, name=each.name, password=no_password, home_section=section) for each in writes.newcomers
+    )
+    User.objects.bulk_create(accounts, BATCH, ignore_conflicts=True)
+    users = _accounts(writes.newcomers)
+    places = (new_place(section, users[each.email], **_details(each)) for each in writes.newcomers)
+    Enrollment.objects.bulk_create(places, BATCH)
+    # An insert that conflicts updates many rows far faster than bulk_update does.
+    Enrollment.objects.bulk_create(
+        writes.places, BATCH, update_conflicts=True, update_fields=DETAILS, unique_fields=["pk"]
+    )
+    User.objects.bulk_create(writes.renamed, BATCH, update_conflicts=True, update_fields=["name"], unique_fields=["pk"])
+    if plan.added or plan.changed:
+        save_because(section, f"Roster imported: {plan}", "slug")
+    if invite and settings.HAS_MAIL:
+        invite_by_mail(section, (each.email for each in writes.newcomers))
+    return plan
+
+
+def _compare(section: Section, roster: Roster) -> tuple[Plan, _Writes]:
+    plan, writes = Plan(skipped=[_outcome(each, each.skip) for each in roster.skipped]), _Writes()
+    enrolled = {each.user.email: each for each in section.enrollments.select_related("user")}
+    id_holders = {each.student_id: each.user for each in enrolled.values() if each.student_id}
+    users = _accounts([each for each in roster.people if each.email not in enrolled])
+    for entry in roster.people:
+        if not (place := enrolled.get(entry.email)):
+            notes = []
+            if entry.email in users and must_accept(users[entry.email], section):
+                notes.append("Has an account whose address is not confirmed, so must accept an invitation first")
+            if other := id_holders.get(entry.student_id):
+                notes.append(f"{other.email or other} has this student ID too")
+            plan.added.append(_outcome(entry, ". ".join(notes)))
+            writes.newcomers.append(entry)
+        elif place.is_staff:
+            plan.skipped.append(_outcome(entry, "On this section's staff"))
+        elif place.dropped and not place.on_hold:
+            plan.skipped.append(_outcome(entry, "Was dropped; restore them on the People page"))
+        elif notes := _update(place, entry, writes):
+            plan.changed.append(_outcome(entry, ". ".join(notes)))
+        else:
+            plan.unchanged += 1
+    plan.skipped.sort(key=lambda each: each.line)
+    return plan, writes
+
+
+def _update(place: Enrollment, entry: Entry, writes: _Writes) -> list[str]:
+    """Changes the objects, not yet the database, and says what changed."""
+    user, notes = place.user, []
+    for name, new in _details(entry).items():
+        if new and new != (old := getattr(place, name)):
+            notes.append(f"{DETAILS[name]}: {old or 'none'} → {new}")
+            setattr(place, name, new)
+    if notes:
+        writes.places.append(place)
+        if not (user.email_verified or user.is_unclaimed or user.is_guest):
+            notes.append(f"The address is not confirmed; its account is named “{user.name}”")
+    # Once somebody has come, their name is their own.
+    if entry.name and entry.name != user.name and user.is_unclaimed and user.home_section_id == place.section_id:
+        notes.append(f"Name: {user.name or 'none'} → {entry.name}")
+        user.name = entry.name
+        writes.renamed.append(user)
+    return notes
+
+
+def _accounts(entries: list[Entry]) -> dict[str, User]:
+    return User.objects.in_bulk([each.email for each in entries], field_name="email")
+
+
+def _details(entry: Entry) -> dict[str, str]:
+    return {name: getattr(entry, name) for name in DETAILS}
+
+
+def _outcome(entry: Entry, note: str) -> Outcome:
+    return Outcome(entry.line, entry.email, entry.name, note, entry.student_id, entry.group)
