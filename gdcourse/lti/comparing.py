@@ -1,0 +1,146 @@
+"""Noticing where a grade differs from the platform's score.
+
+Grades are derived, so nothing announces a change. Instead the database sums up all that each student's grades rest on,
+and only the students whose summary has moved are graded again.
+"""
+
+import logging
+from collections import defaultdict
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db.models import Count, F, FloatField, Q, QuerySet, Sum
+from django.forms import model_to_dict
+from django.utils import timezone
+
+from classroom.gradebook import Cell, grade_rows
+from classroom.models import Adjustment, Assignment, Enrollment, Role, Work
+from classroom.terms import holds_marks
+
+from .models import Column, Context, Delivery
+from .sending import undelivered
+
+log = logging.getLogger(__name__)
+
+# A section is looked at on every round while work is coming in, and otherwise at these intervals.
+BUSY_FOR = timedelta(minutes=1)
+QUIET_INTERVAL = timedelta(seconds=15)
+ARCHIVED_INTERVAL = timedelta(hours=6)
+# Every grade is worked out again this often, whatever the summaries say.
+TRUST_FOR = timedelta(hours=1)
+NEWEST_WORK = 500
+
+
+@dataclass
+class LastLook:
+    again_at: datetime
+    # The next closing time, which changes grades with no change in the database.
+    good_until: datetime
+    rules: Any = None
+    students: dict[int, Any] = field(default_factory=dict)
+
+
+_looks: dict[int, LastLook] = {}
+
+
+def notice_changes() -> None:
+    """A chore."""
+    now = timezone.now()
+    contexts = list(Context.objects.exclude(section=None).select_related("section"))
+    newest = Work.objects.order_by("-id").values_list("assignment__section", "created_at")[:NEWEST_WORK]
+    busy = {section for section, at in newest if at > now - BUSY_FOR} if contexts else set()
+    for context in contexts:
+        look = _looks.setdefault(context.pk, LastLook(now, now))
+        if context.section and (context.section_id in busy or now >= look.again_at):
+            look.again_at = now + (ARCHIVED_INTERVAL if context.section.archived_at else QUIET_INTERVAL)
+            try:
+                _look_at(context, look, now)
+            except Exception:
+                log.exception("Could not compare the grades of class %d", context.pk)
+                del _looks[context.pk]
+
+
+def students_in(context: Context) -> QuerySet[Enrollment]:
+    """Those whose scores the platform takes, each with the id of their `membership`."""
+    return Enrollment.objects.filter(
+        section=context.section_id,
+        role=Role.STUDENT,
+        dropped=False,
+        user__lti_identities__memberships__context=context,
+        user__lti_identities__memberships__role=Role.STUDENT,
+    ).annotate(membership=F("user__lti_identities__memberships"))
+
+
+def _look_at(context: Context, look: LastLook, now: datetime) -> None:
+    columns = list(context.columns.select_related("assignment__section").order_by("id"))
+    if not columns:
+        return
+    assignments = [column.assignment for column in columns]
+    rules = [
+        (column.pk, model_to_dict(each), model_to_dict(each.section), holds_marks(each, now))
+        for column, each in zip(columns, assignments, strict=True)
+    ]
+    if rules != look.rules or now >= look.good_until:
+        look.rules, look.students, look.good_until = rules, {}, now + TRUST_FOR
+    # Summed before grading, so that whatever changes in between shows next time.
+    memberships = dict(students_in(context).values_list("id", "membership"))
+    summaries = _summaries(assignments)
+    students = {student: (membership, summaries[student]) for student, membership in memberships.items()}
+    changed = {student: memberships[student] for student in students if students[student] != look.students.get(student)}
+    if changed:
+        closings = _compare(columns, changed, now)
+        look.good_until = min([look.good_until, *(at for at in closings if at >= now)])
+    # Nothing is owed to somebody who has left. No grade has this maximum, so it is owed again if they return.
+    if (left := undelivered(context).exclude(membership__in=students_in(context).values("membership"))).exists():
+        left.update(due_at=None, maximum=0)
+    look.students = students
+
+
+def _summaries(assignments: list[Assignment]) -> dict[int, list[Any]]:
+    work = Work.objects.filter(assignment__in=assignments).values_list("enrollment")
+    sums = work.annotate(
+        rows=Count("id"),
+        scored=Count("score"),
+        total=Sum("score"),
+        weighted=Sum(F("score") * F("id"), output_field=FloatField()),
+        unusable=Sum("id", filter=Q(uses_attempt=False)),
+    )
+    adjustments = Adjustment.objects.filter(assignment__in=assignments).order_by("id")
+    summaries = defaultdict(list)
+    for student, *summary in [
+        *sums,
+        *adjustments.values_list("enrollment", "assignment", "extended_to", "excused", "override_points"),
+    ]:
+        summaries[student].append(summary)
+    return summaries
+
+
+def _compare(columns: list[Column], memberships: dict[int, int], now: datetime) -> set[datetime]:
+    """Makes a delivery due wherever one of these students' grades has changed, and returns their closing times."""
+    students = list(Enrollment.objects.filter(pk__in=memberships))
+    rows = grade_rows(students, [column.assignment for column in columns], for_students=True, now=now)
+    known = Delivery.objects.filter(column__in=columns, membership__in=memberships.values())
+    scores = {tuple(row[:2]): row[2:] for row in known.values_list("column", "membership", "points", "maximum")}
+    due = []
+    for row in rows:
+        membership = memberships[row.enrollment.pk]
+        for column, cell in zip(columns, row.cells, strict=True):
+            points, maximum = score = _score(cell)
+            if score != scores.get((column.pk, membership), (None, None)):
+                facts = {"points": points, "maximum": maximum, "work_id": cell.grade.work_id, "due_at": now}
+                due.append(Delivery(column=column, membership_id=membership, **facts))
+    Delivery.objects.bulk_create(
+        due,
+        update_conflicts=True,
+        unique_fields=["column", "membership"],
+        update_fields=["points", "maximum", "work_id", "due_at", "failures", "problem"],
+    )
+    return {at for row in rows for cell in row.cells if (at := cell.grade.terms.closes_at)}
+
+
+def _score(cell: Cell) -> tuple[float | None, float | None]:
+    """Platforms refuse a score out of nothing."""
+    if cell.grade.points is None or not cell.assignment.points:
+        return None, None
+    return cell.grade.points, cell.assignment.points
