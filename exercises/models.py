@@ -1,7 +1,7 @@
 from django.db import models
 from django.utils import timezone
 
-from classroom.models import Assignment, User, Work
+from classroom.models import Assignment, Enrollment, User, Work
 
 
 class Submission(models.Model):
@@ -13,6 +13,24 @@ class Submission(models.Model):
 
     def __str__(self) -> str:
         return f"Submission {self.pk}"
+
+
+class Draft(models.Model):
+    """What is in a student's editor."""
+
+    enrollment = models.ForeignKey(Enrollment, models.CASCADE, related_name="drafts", db_index=False)
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="drafts")
+    code = models.TextField(blank=True)
+    # Rises with every save. With the browser tab that saved last, it shows whether a save would overwrite unseen work.
+    revision = models.PositiveIntegerField()
+    tab = models.CharField(max_length=32)
+    saved_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["enrollment", "assignment"], name="one_draft")]
+
+    def __str__(self) -> str:
+        return f"Draft {self.pk}"
 
 
 class Regrade(models.Model):

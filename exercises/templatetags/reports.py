@@ -1,0 +1,46 @@
+import re
+from typing import Any
+
+from django import template
+from django.conf import settings
+from django.urls import reverse
+from django.utils.html import escape
+from django.utils.safestring import SafeString
+
+from classroom.catalog import courses
+from classroom.markdown import highlight_code
+from classroom.models import Section
+
+from ..verdicts import verdict_of
+
+register = template.Library()
+register.filter("verdict", verdict_of)
+register.filter("highlighted", highlight_code)
+
+
+@register.filter
+def with_code(text: str) -> SafeString:
+    """Backticks alone are markup: a finding may quote what the student wrote."""
+    return SafeString(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(text)))
+
+
+@register.filter
+def percent(score: float) -> str:
+    """Rounded down, so that only a pass shows as 100%."""
+    return f"{int(round(score * 100, 6))}%"
+
+
+@register.filter
+def lesson_url(place: str, section: Section) -> str:
+    """Another course's exercise may use the library's mistakes, which point at the bundled course's lessons."""
+    lesson, hash_sign, heading = place.partition("#")
+    course = courses().get(section.course)
+    if course and course.find("lesson", lesson):
+        return reverse("lesson", args=[section.slug, lesson]) + hash_sign + heading
+    return reverse("public-lesson", args=[settings.COURSE_FOLDERS[0].name, lesson]) + hash_sign + heading
+
+
+@register.filter
+def was_checked(report: dict[str, Any]) -> bool:
+    """Code that gave no answer has no criteria or cases worth listing as wrong."""
+    return report["outcome"] == "failed" or report["score"] > 0
