@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graders.report import Difference, Finding, Picture
+from graders.sandbox.job import Raised
 
 Array = NDArray[np.float64]
 Function = Callable[..., Any]
@@ -110,6 +111,10 @@ class Grader(ABC):
 
     @abstractmethod
     def imitations(self, solution: Function) -> Iterable[Imitation]: ...
+
+    def diagnose_error(self, case: Any, raised: Raised, solution: Function, ask: Ask) -> list[Finding]:
+        """The mistakes behind the first exception."""
+        return []
 
     def picture(self, answers: Sequence[Answer], checks: Sequence[Check]) -> Picture | None:
         return None

@@ -56,6 +56,11 @@ def try_example(exercise: Exercise, code: str, sandbox: Runner) -> Report:
     )
 
 
+def rejection(exercise: Exercise, refusal: Rejected) -> Report:
+    nothing = dict.fromkeys(exercise.grader.weights, False)
+    return Report("rejected", 0.0, nothing, [Finding("This cannot be graded", str(refusal))], uses_attempt=False)
+
+
 @np.errstate(all="ignore")  # Wrong answers overflow.
 def _report(exercise: Exercise, cases: Sequence[Case], job: Job, sandbox: Runner, diagnose: bool) -> Report:
     grader = exercise.grader
@@ -63,7 +68,7 @@ def _report(exercise: Exercise, cases: Sequence[Case], job: Job, sandbox: Runner
     try:
         job = replace(job, code=check_source(job.code))
     except Rejected as refusal:
-        return Report("rejected", 0.0, nothing, [Finding("This cannot be graded", str(refusal))], uses_attempt=False)
+        return rejection(exercise, refusal)
 
     def ask(cases: Sequence[Case], copying: bool = False) -> list[Answer]:
         code = keeping_copies(job.code) if copying else job.code
@@ -89,10 +94,18 @@ def _report(exercise: Exercise, cases: Sequence[Case], job: Job, sandbox: Runner
         return report
 
     diagnosis = Diagnosis()
-    if diagnose and answers:
+    if diagnose and answers and not all(check.passed for check in checks):
         diagnosis = grader.diagnose(answers, exercise.reference, ask)
-        if not any(finding.mistake for finding in diagnosis.findings):
-            diagnosis = _state_kept(exercise, cases[: len(run.calls)], marks, ask) or diagnosis
+    if diagnose and (
+        errors := [(case, call.raised) for case, call in zip(cases, run.calls, strict=False) if call.raised]
+    ):
+        known = {finding.mistake for finding in diagnosis.findings}
+        causes = [
+            each for each in grader.diagnose_error(*errors[0], exercise.reference, ask) if each.mistake not in known
+        ]
+        diagnosis = replace(diagnosis, findings=causes + diagnosis.findings)
+    if diagnose and not any(finding.mistake for finding in diagnosis.findings):
+        diagnosis = _state_kept(exercise, cases[: len(run.calls)], marks, ask) or diagnosis
     earned = sum(weight * kind[name] for name, weight in grader.weights.items() for kind in held.values())
     score = min(round(earned / sum(grader.weights.values()) / len(held), 4), 0.99) * diagnosis.earns_credit
     report = replace(report, outcome="failed", score=score, findings=diagnosis.findings)
@@ -128,6 +141,8 @@ def _state_kept(exercise: Exercise, called: Sequence[Case], marks: Sequence[Chec
 def _with_trouble(report: Report, exercise: Exercise, job: Job, run: Run, finished: bool) -> Report:
     """Adds what kept the code from answering: an exception, a limit or a missing function."""
     raised = next((call.raised for call in run.calls if call.raised), None if run.function_found else run.top_level)
+    if raised and raised.kind == "NameError" and run.top_level and run.top_level.kind != "SlowDemo":
+        raised = run.top_level  # Such as the import that should have given the name.
     if raised:
         finding = explain_error(raised, job.code, exercise.function, exercise.parameters)
         # Kept state is the cause of the error; any other finding can wait until the code runs.

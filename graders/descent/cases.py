@@ -83,10 +83,9 @@ def standard_plans(rng: np.random.Generator, momentum: float = 0.0) -> Iterator[
     yield stop_at("ordinary", draw(13, 4, 0.8), int(rng.integers(4, 8)))
     yield stop_at("ordinary", small, int(rng.integers(3, 6)), barely=False)
     yield stop_at("ordinary", wide, 1, barely=False)
-    # So near the minimum that a floor under tol, or a second test with allclose, ends the run too soon.
-    yield stop_at("ordinary", replace(tall, start=tall.least_squares + 1e-9 * tall.start), 2)
+    # So small that a tolerance of the student's own, or a second test with allclose, ends the run too soon.
+    yield stop_at("ordinary", replace(tall, y=1e-10 * tall.y, start=1e-10 * tall.start), 2)
     yield stop_at("oscillating", draw(7, 3, 1.7), int(rng.integers(4, 8)), barely=False)
     yield stop_at("converged", wide, 0)
-    yield at_once("converged", replace(tall, start=tall.least_squares), 1e-4)
     yield at_once("converged", small, 1e5)
     yield diverging(small, 150)

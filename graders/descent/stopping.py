@@ -22,7 +22,7 @@ CHECKS_AFTER_UPDATE = Mistake(
 STOP_ON_LOSS = Mistake(
     "stop-on-loss",
     "You stop when the loss barely changes",
-    "This task stops on a small gradient. The loss can also change little because the rate is small, far from the minimum.",
+    "This task stops on a small gradient. With a small rate, the loss changes little even far from the minimum.",
     "Read again what the task compares with tol.",
     LESSON,
 )
@@ -175,6 +175,10 @@ def _untested_start(view: View) -> Array:
     return np.concatenate([[np.inf], lengths(view.gradients[1:])])
 
 
+def _unaveraged(view: View) -> Array:
+    return lengths(view.gradients) * len(view.problem.y)
+
+
 GRADIENT_LENGTH = on_gradient("the gradient's length", lengths)
 STEP_TESTS = (
     on_update("the step's length", lambda view: lengths(view.moves), STOP_ON_STEP),
@@ -200,6 +204,10 @@ SMALL_GRADIENT = Stopping(
         on_gradient("the largest coordinate, sign and all,", lambda g: g.max(1), STOP_ON_OTHER),
         on_gradient("the size of the coordinates' sum", lambda g: abs(g.sum(1)), STOP_ON_OTHER),
         on_gradient("the length without the intercept", lambda g: lengths(g[:, :-1]), STOP_ON_OTHER),
+        on_gradient("half the gradient's length", lambda g: lengths(g) / 2, STOP_ON_OTHER),
+        on_gradient("twice the gradient's length", lambda g: lengths(g) * 2, STOP_ON_OTHER),
+        Test("the gradient before it is averaged", _unaveraged, {0: (STOP_ON_OTHER,)}),
+        Test("the gradient before it is averaged", lambda view: _unaveraged(view) / 2, {0: (STOP_ON_OTHER,)}),
         *STEP_TESTS,
         on_update("the change in the loss", lambda view: abs(view.gains), STOP_ON_LOSS),
         on_update("the fall in the loss", lambda view: view.gains, STOP_ON_LOSS),
