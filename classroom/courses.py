@@ -78,11 +78,11 @@ def load_course(folder: Path) -> Course:
     name = folder.resolve().name
     if not NAME.fullmatch(name):
         raise CourseError(folder, "a course's folder is named with small letters, digits and hyphens")
-    activities = tuple(_in_reading_order(folder, [str(each) for each in order]))
+    activities = tuple(in_reading_order(folder, [str(each) for each in order]))
     return Course(name, title, public, folder, activities, renamed)
 
 
-def _in_reading_order(folder: Path, order: list[str]) -> Iterator[Activity]:
+def in_reading_order(folder: Path, order: list[str]) -> Iterator[Activity]:
     files = {
         (kind, name): file
         for kind, pattern in FILES.items()

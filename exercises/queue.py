@@ -16,6 +16,7 @@ from classroom.models import Work
 from graders.exercise import load_exercise
 from graders.grading import grade
 from graders.sandbox import Limits, SandboxUnavailable
+from graders.sandbox.policy import wall_seconds
 
 from .doorbell import ring
 from .lanes import slow_place
@@ -25,8 +26,8 @@ from .running import sandbox
 log = logging.getLogger(__name__)
 
 MAX_TRIES = 3
-# Longer than any run may take, and short enough that a dead worker's submission is graded within a minute.
-LEASE = timedelta(seconds=30)
+# A lease is this much longer than its run may take. A dead worker's submission is then graded within a minute.
+LEASE_MARGIN_SECONDS = 5
 # Gives whatever broke a try the time to come back, so that one outage does not use all three.
 PAUSE_AFTER_FAILURE = timedelta(seconds=3)
 FIRST_RUN = Limits(cpu_seconds=0.25)
@@ -55,8 +56,9 @@ def claimable() -> QuerySet[Grading]:
 
 def retry(faults: QuerySet[Grading]) -> int:
     """Puts gradings that were set aside back in the queue."""
+    now = timezone.now()
     count = faults.filter(status=Grading.Status.FAULT).update(
-        status=Grading.Status.QUEUED, tries=0, fault="", finished_at=None, queued_at=timezone.now()
+        status=Grading.Status.QUEUED, tries=0, fault="", finished_at=None, queued_at=now, lease_until=now
     )
     ring()
     return count
@@ -76,11 +78,16 @@ def _claim(may_be_slow: bool) -> Grading | None:
             .first()
         )
         if grading:
+            lease = wall_seconds(_limits(grading).cpu_seconds) + LEASE_MARGIN_SECONDS
             grading.status, grading.tries = Grading.Status.RUNNING, grading.tries + 1
-            grading.lease_until = timezone.now() + LEASE
+            grading.lease_until = timezone.now() + timedelta(seconds=lease)
             grading.worker = f"{socket.gethostname()[:80]}:{os.getpid()}"
             grading.save(update_fields=["status", "tries", "lease_until", "worker"])
     return grading
+
+
+def _limits(grading: Grading) -> Limits:
+    return Limits() if grading.slow else FIRST_RUN
 
 
 def _grade(grading: Grading) -> None:
@@ -90,8 +97,8 @@ def _grade(grading: Grading) -> None:
     submission = grading.submission
     try:
         exercise = load_exercise(activity_of(submission.work.assignment).path)
-        limits = Limits() if grading.slow else FIRST_RUN
-        report = grade(exercise, submission.code, submission.seed, sandbox(), limits)
+        can_wait = grading.slow or grading.regrade_id is not None
+        report = grade(exercise, submission.code, submission.seed, sandbox(), _limits(grading), low_priority=can_wait)
     except Exception as error:
         log.exception("Try %d of grading %d failed", grading.tries, grading.pk)
         if grading.tries == MAX_TRIES or isinstance(error, SandboxUnavailable):

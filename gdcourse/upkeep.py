@@ -9,9 +9,15 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
 
+from classroom.accounts.mail import send_letters
+from classroom.accounts.throttle import forget_old_tries
 from exercises.doorbell import ring
 from exercises.queue import claimable
 from gdcourse.hosting.processes import is_stopping
+from gdcourse.lti.comparing import notice_changes
+from gdcourse.lti.handshake import forget_old_launches
+from gdcourse.lti.sending import send_scores
+from gdcourse.lti.syncing import sync_classes
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +34,12 @@ def ring_while_work_waits() -> None:
 def upkeep() -> None:
     chores: list[tuple[Callable[[], object], float]] = [
         (ring_while_work_waits, 2),
+        (send_letters, 2),
+        (notice_changes, 2),
+        (send_scores, 1),
+        (sync_classes, 3),
+        (forget_old_tries, 3600),
+        (forget_old_launches, 3600),
         (lambda: call_command("clearsessions"), 24 * 3600),
     ]
     # A thread each, so that a slow platform cannot hold up the queue.
@@ -43,5 +55,7 @@ def _repeat(chore: Callable[[], object], seconds: float) -> None:
             chore()
         except Exception:
             log.exception("Upkeep failed, and will try again")
+            connection.close()
+        if seconds > 60:
             connection.close()
         time.sleep(seconds)

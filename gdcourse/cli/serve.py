@@ -22,6 +22,7 @@ def command(port: int, host: str) -> None:
 
     from django.conf import settings
 
+    from classroom.first_run import setup_link
     from exercises.lanes import WORKERS
     from exercises.running import sandbox
     from gdcourse.hosting.processes import supervise
@@ -34,11 +35,6 @@ def command(port: int, host: str) -> None:
     if not settings.REDIS_URL:
         jobs += [("grader", built_in_worker)] * WORKERS
     click.echo(f"gdcourse is running at {settings.SITE_URL}/")
-    try:
-        from classroom.first_run import setup_link
-    except ImportError:
-        pass
-    else:
-        if link := setup_link():
-            click.echo(f"Open this link to create the instructor's account:\n\n    {link}\n")
+    if link := setup_link():
+        click.echo(f"Open this link to create the instructor's account:\n\n    {link}\n")
     supervise(jobs)

@@ -1,0 +1,113 @@
+"""Tries each part that the site depends on, and says how to mend what fails."""
+
+import shutil
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from django.conf import settings
+from django.core.mail import get_connection
+from django.db import connection, transaction
+
+from classroom.courses import load_course
+from classroom.models import User
+from exercises.models import Grading
+from exercises.running import sandbox
+from graders.exercise import load_exercise
+from graders.grading import grade
+from graders.sandbox.promises import check_promises
+
+from .database import is_up_to_date
+from .health import celery_workers, grading_has_stalled
+
+LEAST_FREE_BYTES = 200 * 2**20
+MEND_SANDBOX = "Use Linux with libseccomp (Debian's libseccomp2), or Docker Compose. See docs/security.md."
+
+
+class Result(NamedTuple):
+    part: str
+    works: bool
+    detail: str
+    mend: str
+
+
+class Unwell(Exception):
+    pass
+
+
+def examine() -> Iterator[Result]:
+    database = _try("Database", _database, "Check DATABASE_URL, or that GDCOURSE_DATA_DIR is yours to write.")
+    yield database
+    if connection.vendor == "sqlite":
+        yield _try("Disk", _disk, "Free some space. Until then, submissions may be refused.")
+    yield _try("Broker", _broker, "Check REDIS_URL, start Redis, and run `gdcourse worker`.")
+    if database.works and is_up_to_date():
+        yield _try("Queue", _queue, "Mend the other failures here, then press Grade again on the /status/ page.")
+    yield _try("Mail", _mail, "Check EMAIL_URL, as in smtp+tls://user:password@mail.example.org:587.")
+    for folder in settings.COURSE_FOLDERS:
+        yield _try(f"Course {folder.name}", partial(_course, folder), f"Run `gdcourse check {folder}`.")
+    try:
+        for promise, held, detail in check_promises(sandbox()):
+            yield Result(f"Sandbox: {promise}", held, detail, f"Take no submissions on this machine. {MEND_SANDBOX}")
+    except Exception as error:
+        yield Result("Sandbox", False, str(error), MEND_SANDBOX)
+
+
+def _try(part: str, check: Callable[[], str], mend: str) -> Result:
+    try:
+        return Result(part, True, check(), mend)
+    except Exception as error:
+        return Result(part, False, " ".join(str(error).split()) or type(error).__name__, mend)
+
+
+def _database() -> str:
+    if not is_up_to_date():
+        return f"{connection.display_name} answers. `gdcourse serve` will create or migrate its tables."
+    with transaction.atomic():
+        User.objects.create_user(None, name="A trial write")
+        transaction.set_rollback(True)
+    return f"{connection.display_name} reads and writes."
+
+
+def _disk() -> str:
+    free = shutil.disk_usage(settings.DATA_DIR).free
+    detail = f"{free // 2**20:,} MB free in {settings.DATA_DIR}."
+    if free < LEAST_FREE_BYTES:
+        raise Unwell(f"Only {detail}")
+    return detail
+
+
+def _broker() -> str:
+    if not settings.REDIS_URL:
+        return "None is needed: `gdcourse serve` runs its own workers."
+    if not (workers := celery_workers()):
+        raise Unwell("Redis does not answer." if workers is None else "Redis answers, but no worker does.")
+    return f"Redis answers, and so do these workers: {', '.join(workers)}."
+
+
+def _queue() -> str:
+    waiting = Grading.objects.unfinished().count()
+    set_aside = Grading.objects.filter(status=Grading.Status.FAULT, is_current=True).count()
+    detail = f"{waiting} waiting, {set_aside} set aside."
+    if grading_has_stalled():
+        raise Unwell(f"Grading has stalled, or the site is not running: {detail}")
+    if set_aside:
+        raise Unwell(detail)
+    return detail
+
+
+def _mail() -> str:
+    if not settings.HAS_MAIL:
+        return "None is set, so staff copy invitation and reset links."
+    with get_connection():
+        return "The mail server takes our connection."
+
+
+def _course(folder: Path) -> str:
+    exercises = load_course(folder).all("exercise")
+    for activity in exercises:
+        exercise = load_exercise(activity.path)
+        if grade(exercise, exercise.solution, 0, sandbox()).outcome != "passed":
+            raise Unwell(f"The solution of {activity.name} does not pass.")
+    return f"The solutions of all {len(exercises)} exercises pass."

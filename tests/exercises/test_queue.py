@@ -1,0 +1,135 @@
+import fcntl
+import os
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from classroom.gradebook import own_cell
+from classroom.work import attempts_used
+from exercises import lanes, queue
+from exercises.models import Grading
+from exercises.submitting import submit
+from graders.sandbox import SandboxFault, SandboxUnavailable
+from tests.samples import ENDLESS, HALF_GRADIENT, RIGHT, SLOW
+
+
+def let_leases_run_out():
+    Grading.objects.unfinished().update(lease_until=timezone.now() - timedelta(seconds=1))
+
+
+def fresh(grading):
+    return Grading.objects.select_related("submission__work").get(pk=grading.pk)
+
+
+@pytest.fixture
+def break_grader(monkeypatch):
+    def break_grader(error):
+        def crash(*arguments, **options):
+            raise error
+
+        monkeypatch.setattr(queue, "grade", crash)
+
+    return break_grader
+
+
+def test_a_submission_gets_its_report_and_score(student, batch_gd):
+    grading = submit(student, batch_gd, HALF_GRADIENT)
+    assert own_cell(student, batch_gd).grade.state == "waiting"
+    queue.drain()
+    grading = fresh(grading)
+    assert (grading.status, grading.outcome, grading.mistakes) == ("graded", "failed", "half-gradient")
+    assert 0 < grading.submission.work.score == grading.report["score"] < 1
+
+
+def test_a_students_second_submission_waits_behind_a_classmates_first(enroll, batch_gd):
+    eager, other = enroll(), enroll()
+    first, second = submit(eager, batch_gd, RIGHT), submit(eager, batch_gd, HALF_GRADIENT)
+    third = submit(other, batch_gd, RIGHT)
+    queue.drain()
+    assert list(Grading.objects.order_by("finished_at")) == [first, third, second]
+
+
+def test_nobody_waits_behind_an_endless_loop(enroll, batch_gd):
+    endless, right = submit(enroll(), batch_gd, ENDLESS), submit(enroll(), batch_gd, RIGHT)
+    assert queue.grade_next() and queue.grade_next()
+    assert (fresh(endless).status, fresh(endless).slow, fresh(endless).tries) == ("queued", True, 0)
+    assert fresh(right).outcome == "passed"
+
+
+def test_slow_code_passes_in_the_slow_lane(student, batch_gd):
+    grading = submit(student, batch_gd, SLOW)
+    queue.drain()
+    assert (fresh(grading).slow, fresh(grading).outcome) == (True, "passed")
+
+
+def test_a_full_slow_lane_leaves_workers_for_the_others(enroll, batch_gd):
+    slow = submit(enroll(), batch_gd, RIGHT)
+    Grading.objects.update(slow=True)
+    quick = submit(enroll(), batch_gd, RIGHT)
+    taken, say_taken = os.pipe()
+    leave, say_leave = os.pipe()
+    if not (others := os.fork()):
+        fcntl.lockf(lanes._places, fcntl.LOCK_EX, lanes.WORKERS // 2)
+        os.write(say_taken, b".")
+        os.read(leave, 1)
+        os._exit(0)
+    os.read(taken, 1)
+    queue.drain()
+    statuses = fresh(slow).status, fresh(quick).status
+    os.write(say_leave, b".")
+    os.waitpid(others, 0)
+    queue.drain()
+    assert (*statuses, fresh(slow).status) == ("queued", "graded", "graded")
+
+
+def test_a_dead_workers_submission_is_graded_when_its_lease_ends(student, batch_gd):
+    grading = submit(student, batch_gd, RIGHT)
+    queue._claim(may_be_slow=True)
+    assert not queue.grade_next()
+    let_leases_run_out()
+    assert queue.grade_next()
+    assert fresh(grading).outcome == "passed"
+
+
+def test_a_worker_that_lost_its_claim_saves_nothing(student, batch_gd):
+    grading = submit(student, batch_gd, RIGHT)
+    stale = queue._claim(may_be_slow=True)
+    let_leases_run_out()
+    queue._claim(may_be_slow=True)
+    queue._grade(stale)
+    assert (fresh(grading).report, fresh(grading).submission.work.score) == (None, None)
+
+
+def test_a_submission_that_keeps_killing_its_worker_is_set_aside(student, batch_gd):
+    grading = submit(student, batch_gd, RIGHT)
+    for _ in range(3):
+        assert queue._claim(may_be_slow=True)
+        let_leases_run_out()
+    queue.drain()
+    assert fresh(grading).status == "fault"
+
+
+def test_our_fault_posts_no_zero_uses_no_attempt_and_can_be_retried(student, batch_gd, break_grader, monkeypatch):
+    grading = submit(student, batch_gd, RIGHT)
+    break_grader(SandboxFault("The parent died."))
+    for status in ("queued", "queued", "fault"):
+        queue.drain()
+        assert fresh(grading).status == status
+        let_leases_run_out()
+    assert own_cell(student, batch_gd).grade.points is None
+    assert not attempts_used(student, batch_gd)
+
+    monkeypatch.undo()
+    assert queue.retry(Grading.objects.all()) == 1
+    queue.drain()
+    assert own_cell(student, batch_gd).grade.points == batch_gd.points
+    assert len(attempts_used(student, batch_gd)) == 1
+
+
+def test_a_machine_that_cannot_lock_says_so_at_once(student, batch_gd, break_grader):
+    grading = submit(student, batch_gd, RIGHT)
+    break_grader(SandboxUnavailable("Use Docker Compose."))
+    queue.drain()
+    assert fresh(grading).status == "fault"
+    assert "Docker Compose" in fresh(grading).fault

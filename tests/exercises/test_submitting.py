@@ -1,0 +1,103 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+
+import pytest
+from django.db import connection
+from django.db.models import F
+from django.utils import timezone
+
+from classroom.gradebook import own_cell
+from classroom.models import Work
+from classroom.work import Refused
+from exercises.models import Grading, Submission
+from exercises.queue import drain
+from exercises.submitting import submit
+from tests.samples import HALF_GRADIENT, RIGHT, UNPARSABLE
+
+
+def rule(assignment, **rules):
+    vars(assignment).update(rules)
+    assignment.save()
+
+
+def at_once(action, count):
+    together = threading.Barrier(count)
+
+    def attempt(number):
+        together.wait()
+        try:
+            return action(number)
+        except Refused:
+            return None
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(count) as pool:
+        return list(pool.map(attempt, range(count)))
+
+
+def test_simultaneous_submissions_cannot_beat_the_limit(transactional_db, student, batch_gd):
+    rule(batch_gd, attempt_limit=2)
+    accepted = at_once(lambda number: submit(student, batch_gd, f"{RIGHT}# {number}"), 8)
+    assert len([each for each in accepted if each]) == Work.objects.count() == 2
+
+
+def test_simultaneous_retries_count_once(transactional_db, student, batch_gd):
+    accepted = at_once(lambda _: submit(student, batch_gd, RIGHT, "one key"), 6)
+    assert {each.pk for each in accepted} == {Grading.objects.get().pk}
+    assert Work.objects.count() == 1
+
+
+def test_a_retry_after_the_deadline_gets_its_first_answer(student, batch_gd):
+    first = submit(student, batch_gd, RIGHT, "key")
+    rule(batch_gd, due_at=timezone.now())
+    assert submit(student, batch_gd, RIGHT, "key") == first
+    with pytest.raises(Refused, match="closed"):
+        submit(student, batch_gd, RIGHT, "another key")
+
+
+def test_a_key_is_one_students_and_for_one_text(student, enroll, batch_gd):
+    first = submit(student, batch_gd, RIGHT, "key")
+    assert submit(enroll(), batch_gd, RIGHT, "key") != first
+    with pytest.raises(Refused, match="different code"):
+        submit(student, batch_gd, HALF_GRADIENT, "key")
+
+
+@pytest.mark.parametrize("free", [UNPARSABLE, "def other(): pass", HALF_GRADIENT], ids=["syntax", "name", "identical"])
+def test_some_submissions_use_no_attempt(student, batch_gd, free):
+    rule(batch_gd, attempt_limit=2)
+    for code in (HALF_GRADIENT, free, RIGHT):
+        submit(student, batch_gd, code)
+        drain()
+    assert own_cell(student, batch_gd).grade.points == batch_gd.points
+    with pytest.raises(Refused, match="all your attempts"):
+        submit(student, batch_gd, RIGHT + "# a third")
+
+
+def test_cases_are_fresh_for_each_student_and_each_text(student, enroll, batch_gd):
+    for who, code in [(student, RIGHT), (student, RIGHT), (student, HALF_GRADIENT), (enroll(), RIGHT)]:
+        submit(who, batch_gd, code)
+    first, again, *others = Submission.objects.order_by("pk").values_list("seed", flat=True)
+    assert first == again
+    assert len({first, *others}) == 3
+
+
+def test_a_student_may_have_ten_waiting(student, batch_gd):
+    for _ in range(10):
+        submit(student, batch_gd, RIGHT)
+    with pytest.raises(Refused) as refusal:
+        submit(student, batch_gd, RIGHT)
+    assert (refusal.value.status, Work.objects.count()) == (429, 10)
+
+
+def test_a_student_may_submit_thirty_times_a_minute(student, batch_gd):
+    Work.objects.bulk_create(Work(enrollment=student, assignment=batch_gd, score=0) for _ in range(29))
+    Work.objects.update(created_at=F("created_at") - timedelta(seconds=40))
+    submit(student, batch_gd, RIGHT)
+    with pytest.raises(Refused) as refusal:
+        submit(student, batch_gd, RIGHT)
+    assert refusal.value.status == 429
+    assert 0 < refusal.value.retry_after <= 20
+    Work.objects.update(created_at=F("created_at") - timedelta(seconds=21))
+    assert submit(student, batch_gd, RIGHT)
