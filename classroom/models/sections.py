@@ -3,7 +3,6 @@ from zoneinfo import ZoneInfo
 
 from django.db import models
 from django.urls import reverse
-from simple_history.models import HistoricalRecords
 
 from .people import User
 
@@ -22,8 +21,6 @@ class Section(models.Model):
     join_domain = models.CharField(max_length=200, blank=True)
     shows_solutions = models.BooleanField(default=False)
     archived_at = models.DateTimeField(null=True, blank=True)
-
-    history = HistoricalRecords(excluded_fields=["join_code"])
 
     def __str__(self) -> str:
         return self.name
@@ -56,8 +53,6 @@ class Enrollment(models.Model):
     dropped = models.BooleanField(default=False)
     # Added by an address that its account's holder has not shown to be theirs. Counts as dropped until accepted.
     on_hold = models.BooleanField(default=False)
-
-    history = HistoricalRecords()
 
     class Meta:
         constraints = [
