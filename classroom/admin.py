@@ -50,7 +50,7 @@ class AccountForm(forms.ModelForm):
         fields = ["name", "email", "can_teach", "is_superuser", "is_active"]
         labels = {"is_superuser": "Operator"}
         help_texts = {
-            "can_teach": "This makes an instructor. If the address is not confirmed, first make sure who holds the account.",
+            "can_teach": "This makes an instructor. If the address is not confirmed, first check who has the account.",
             "is_superuser": "Manages every account, here.",
             "is_active": "Switch this off to shut somebody out and keep their work.",
         }

@@ -19,7 +19,6 @@ account_pages = [
     path("oidc/<slug:provider_id>/login/", require_POST(single_sign_on.start), name="openid_connect_login"),
     path("oidc/<slug:provider_id>/login/callback/", callback, name="openid_connect_callback"),
     path("profile/", accounts.profile, name="profile"),
-    path("profile/data/", accounts.own_download, name="own-data"),
 ]
 section_pages = [
     path("people/", people_views.people, name="people"),

@@ -16,7 +16,6 @@ from ..sections.forms import NewSectionForm
 from ..sections.lifecycle import create_section
 from .forms import NewcomerForm, ProfileForm
 from .passwords import remember_browser, ways_in
-from .personal_data import download, own_data
 
 
 def arrive(request: HttpRequest, user: User, *destination: str) -> HttpResponse:
@@ -72,9 +71,3 @@ def profile(request: HttpRequest) -> HttpResponse:
         messages.success(request, "Saved.")
         return redirect("profile")
     return render(request, "accounts/profile.html", {"form": form} | ways_in())
-
-
-@login_required
-@never_cache
-def own_download(request: HttpRequest) -> HttpResponse:
-    return download(own_data(signed_in(request)))

@@ -9,7 +9,7 @@ from django.db import transaction
 from ..accounts.mail import invite_by_mail
 from ..accounts.ownership import must_accept
 from ..models import Enrollment, Section, User
-from ..sections.lifecycle import require_unarchived, save_because
+from ..sections.lifecycle import log, require_unarchived
 from ..sections.members import lock, new_place
 from .reading import Entry, Roster
 
@@ -52,7 +52,7 @@ def preview(section: Section, roster: Roster) -> Plan:
 
 
 @transaction.atomic
-def apply(section: Section, roster: Roster, invite: bool = False) -> Plan:
+def apply(section: Section, roster: Roster, invite: bool = False, by: User | None = None) -> Plan:
     """All or nothing. With `invite` and a mail server, those who are added get an invitation."""
     lock(section)
     plan, writes = _compare(section, roster)
@@ -71,7 +71,7 @@ def apply(section: Section, roster: Roster, invite: bool = False) -> Plan:
     )
     User.objects.bulk_create(writes.renamed, BATCH, update_conflicts=True, update_fields=["name"], unique_fields=["pk"])
     if plan.added or plan.changed:
-        save_because(section, f"Roster imported: {plan}", "slug")
+        log(section, f"Imported a roster: {plan}", by)
     if invite and settings.HAS_MAIL:
         invite_by_mail(section, (each.email for each in writes.newcomers))
     return plan

@@ -22,6 +22,8 @@ MOST_PEOPLE = 20_000
 HEADER_WITHIN = 30
 SHEET_ROWS, SHEET_COLUMNS = 2**20, 100
 SEPARATORS = "\t;,|"
+# What Excel writes in Western languages. Given more to choose from, chardet takes a short list's ñ for Polish ń.
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "mac-roman", "cp850"]
 SAVE_AS = "Save the roster as CSV or xlsx."
 TOO_LONG = f"A roster may have at most {MOST_PEOPLE:,} rows. Split it, and import each part."
 INVISIBLE = re.compile("[\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
@@ -42,7 +44,7 @@ def read_table(data: bytes | str) -> list[Row]:
         return _workbook_rows(data)
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise RosterError(f"This workbook is in Excel's old format, or has a password. {SAVE_AS}")
-    encoding = chardet.detect(data, max_bytes=MOST_BYTES)["encoding"]
+    encoding = chardet.detect(data, max_bytes=MOST_BYTES, include_encodings=ENCODINGS)["encoding"]
     if not encoding:
         raise RosterError(f"This file is not text. {SAVE_AS}")
     return _text_rows(data.decode(encoding, errors="replace"))

@@ -65,7 +65,7 @@ def roster(request: HttpRequest, me: Enrollment) -> HttpResponse:
     except RosterError as error:
         return render(request, "rosters/choose.html", context | {"problems": error.problems}, status=error.status)
     if "apply" in request.POST:
-        plan = apply(me.section, people, invite="invite" in request.POST)
+        plan = apply(me.section, people, invite="invite" in request.POST, by=me.user)
         messages.success(request, f"The roster is imported: {plan}.")
         return redirect("people", me.section.slug)
     plan = preview(me.section, people)

@@ -38,7 +38,19 @@ class NewSectionForm(forms.Form):
             self.fields["course"].initial = next(iter(courses()))
 
 
-class SettingsForm(forms.ModelForm):
+class LoggedForm(forms.ModelForm):
+    def changes(self) -> dict[str, str]:
+        """A line of the log for each saved field that differs."""
+        lines = {}
+        for name in self.changed_data:
+            if name in self.initial:
+                words = {True: "yes", False: "no", "": "none"} | (dict(Role.choices) if name == "role" else {})
+                before, after = (words.get(each, each) for each in (self.initial[name], self.cleaned_data[name]))
+                lines[name] = f"{self[name].label}: {before} → {after}"
+        return lines
+
+
+class SettingsForm(LoggedForm):
     name = NameField("Name")
     time_zone = _zone_field()
     join_open = forms.BooleanField(label="The join link is open", required=False)
@@ -85,7 +97,7 @@ class AddPersonForm(forms.Form):
         self.fields["email"].widget.attrs["autocomplete"] = "off"
 
 
-class PersonForm(forms.ModelForm):
+class PersonForm(LoggedForm):
     class Meta:
         model = Enrollment
         fields = ["role", "student_id", "group"]

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.utils.text import slugify
 
 from ..catalog import assignments_of
-from ..models import Enrollment, Role, Section, User
+from ..models import Change, Enrollment, Role, Section, User
 from ..terms import shifted
 from ..work import Refused
 
@@ -29,10 +29,21 @@ def free_slug(name: str) -> str:
     return next(slug for number in count(1) if (slug := f"{stem}-{number}" if number > 1 else stem) not in taken)
 
 
-def save_because(record: Section | Enrollment, reason: str, *fields: str) -> None:
-    """Saves those fields alone, and logs the reason with who and when."""
-    record._change_reason = reason  # type: ignore[union-attr]
+def log(record: Section | Enrollment, what: str, by: User | None = None, reason: str = "") -> None:
+    """In the section's one log, beside the changes to its rules and grades."""
+    about = (
+        {"section": record} if isinstance(record, Section) else {"section_id": record.section_id, "enrollment": record}
+    )
+    Change.objects.create(what=what, made_by=by, reason=reason, **about)
+
+
+@transaction.atomic
+def save_because(
+    record: Section | Enrollment, what: str, *fields: str, by: User | None = None, reason: str = ""
+) -> None:
+    """Saves those fields alone, and logs it."""
     record.save(update_fields=fields)
+    log(record, what, by, reason)
 
 
 def require_unarchived(section: Section) -> None:
@@ -62,6 +73,6 @@ def copy_section(section: Section, instructor: User, name: str, shift: timedelta
                     setattr(assignment, field, shifted(moment, shift, section.zone))
                 except OverflowError:
                     raise Refused("That would move a date off the end of the calendar.", 422) from None
-        assignment._change_reason = f"Copied from {section}"  # type: ignore[attr-defined]
         assignment.save()
+    log(copy, f"Copied from {section}, with dates moved by {shift.days} days", instructor)
     return copy

@@ -8,7 +8,7 @@ from ..accounts.ownership import must_accept, sections_taught_by, why_no_copied_
 from ..links import acceptance_link, copied_link
 from ..models import Enrollment, Role, Section, User
 from ..work import Refused
-from .lifecycle import require_unarchived, save_because
+from .lifecycle import log, require_unarchived, save_because
 
 
 def lock(section: Section) -> None:
@@ -22,43 +22,45 @@ def new_place(section: Section, user: User, role: Role = Role.STUDENT, **details
 
 
 @transaction.atomic
-def add_person(section: Section, email: str, name: str, role: Role) -> Enrollment:
+def add_person(section: Section, email: str, name: str, role: Role, by: User) -> Enrollment:
     lock(section)
     user = User.objects.filter(email=email).first() or User.objects.create_user(email, name=name, home_section=section)
     if section.enrollments.filter(user=user).exists():
         raise Refused(f"{email} is in the list already. Open their name to change their role or restore them.")
     enrollment = new_place(section, user, role)
     enrollment.save()
+    log(enrollment, f"Added as {role.label.lower()}", by)
     if settings.HAS_MAIL:
         invite_by_mail(section, [email])
     return enrollment
 
 
 @transaction.atomic
-def update_person(enrollment: Enrollment) -> None:
-    """Saves the role, student id and group that were set on it."""
+def update_person(enrollment: Enrollment, changes: dict[str, str], by: User) -> None:
+    """Saves the fields that were set on it. `changes` has a line of the log for each."""
     lock(enrollment.section)
-    save_because(enrollment, "Details changed", "role", "student_id", "group")
+    if changes:
+        save_because(enrollment, "\n".join(changes.values()), *changes, by=by)
     _require_an_instructor(enrollment.section)
 
 
 @transaction.atomic
-def drop(enrollment: Enrollment) -> None:
+def drop(enrollment: Enrollment, by: User) -> None:
     lock(enrollment.section)
     reason = "Invitation withdrawn" if enrollment.on_hold else "Dropped"
     enrollment.dropped, enrollment.on_hold = True, False
-    save_because(enrollment, reason, "dropped", "on_hold")
+    save_because(enrollment, reason, "dropped", "on_hold", by=by)
     _require_an_instructor(enrollment.section)
 
 
 @transaction.atomic
-def restore(enrollment: Enrollment) -> None:
+def restore(enrollment: Enrollment, by: User) -> None:
     lock(enrollment.section)
     if enrollment.dropped and not enrollment.on_hold:
         # Dropping and restoring must not be a way round an invitation that was never accepted.
         held = must_accept(enrollment.user, enrollment.section) and not enrollment.work.exists()
         enrollment.dropped = enrollment.on_hold = held
-        save_because(enrollment, "Restored", "dropped", "on_hold")
+        save_because(enrollment, "Restored", "dropped", "on_hold", by=by)
 
 
 def _require_an_instructor(section: Section) -> None:
@@ -79,7 +81,7 @@ def why_no_link(enrollment: Enrollment, copier: User, taught: set[int] | None = 
 def link_for(enrollment: Enrollment, copier: User) -> str:
     if reason := why_no_link(enrollment, copier):
         raise Refused(reason, 403)
-    save_because(enrollment, "Link copied", "section")
+    log(enrollment, "Made a link for them", copier)
     return _link(enrollment, copier)
 
 
@@ -87,7 +89,7 @@ def invitations(section: Section, copier: User) -> list[tuple[Enrollment, str, s
     """Each person who has yet to come, with their link or the reason that there is none."""
     taught = sections_taught_by(copier)
     waiting = [(each, why_no_link(each, copier, taught)) for each in people_in(section) if awaits_invitation(each)]
-    save_because(section, "Invitation links downloaded", "slug")
+    log(section, "Downloaded the invitation links", copier)
     return [(each, "" if reason else _link(each, copier), reason) for each, reason in waiting]
 
 

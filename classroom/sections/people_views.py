@@ -16,12 +16,11 @@ from ..accounts.mail import invite_by_mail
 from ..accounts.passwords import ways_in
 from ..accounts.throttle import LETTERS
 from ..links import address_of
-from ..models import Enrollment, Letter, Role
+from ..models import Enrollment, Letter, Role, User
 from ..work import Refused
 from . import members
 from .forms import AddPersonForm, PersonForm
 from .lifecycle import require_unarchived
-from .views import changes_to
 
 PAGE_LENGTH = 100
 
@@ -33,7 +32,7 @@ def people(request: HttpRequest, me: Enrollment) -> HttpResponse:
         raise PermissionDenied("Only a section's instructors may do that.")
     if form.is_valid():
         try:
-            added = members.add_person(section, **form.cleaned_data)
+            added = members.add_person(section, by=me.user, **form.cleaned_data)
         except Refused as refusal:
             form.add_error("email", str(refusal))
         else:
@@ -75,7 +74,7 @@ def person(request: HttpRequest, me: Enrollment, pk: int) -> HttpResponse:
     form = PersonForm(request.POST if action == "save" else None, instance=me.section.enrollments.get(pk=pk))
     link = members.link_for(place, me.user) if action == "link" else ""
     if request.method == "POST" and not link and not form.errors:
-        messages.success(request, _act(action, form.instance))
+        messages.success(request, _act(action, form, me.user))
         me.refresh_from_db()
         return redirect("person", me.section.slug, pk) if me.is_instructor and not me.dropped else redirect("sections")
     context = {
@@ -85,21 +84,22 @@ def person(request: HttpRequest, me: Enrollment, pk: int) -> HttpResponse:
         "link": link,
         "no_link": members.why_no_link(place, me.user),
         "is_awaited": members.awaits_invitation(place),
-        "changes": list(changes_to(place)),
+        "changes": place.changes.filter(assignment=None).select_related("made_by"),
     }
     return render(request, "sections/person.html", context | ways_in())
 
 
-def _act(action: str | None, place: Enrollment) -> str:
+def _act(action: str | None, form: PersonForm, by: User) -> str:
+    place = form.instance
     match action:
         case "save":
-            members.update_person(place)
+            members.update_person(place, form.changes(), by)
             return "Saved."
         case "drop":
-            members.drop(place)
+            members.drop(place, by)
             return f"{place} is out of the section. Their work is kept."
         case "restore":
-            members.restore(place)
+            members.restore(place, by)
             return f"{place} is invited again." if place.on_hold else f"{place} is back."
         case "mail" if settings.HAS_MAIL and place.user.email:
             LETTERS.count(place.user.email)

@@ -1,9 +1,5 @@
 """The list of one's sections, and a section's settings."""
 
-from collections.abc import Iterator
-from itertools import pairwise
-from typing import Any
-
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
@@ -21,7 +17,7 @@ from ..models.sections import new_join_code
 from .forms import CopyForm, NewSectionForm, SettingsForm
 from .lifecycle import copy_section, create_section, first_date, require_unarchived, save_because
 
-LOG_LENGTH = 50
+LOG_LENGTH = 20
 
 
 @login_required
@@ -44,15 +40,16 @@ def settings(request: HttpRequest, me: Enrollment) -> HttpResponse:
     form = SettingsForm(request.POST or None, instance=Section.objects.get(pk=me.section_id))
     if form.is_valid():
         require_unarchived(me.section)
-        if changed := [name for name in form.changed_data if name != "reason"]:
-            save_because(form.instance, form.cleaned_data["reason"], *changed)
+        if changes := form.changes():
+            what = "\n".join(changes.values())
+            save_because(form.instance, what, *changes, by=me.user, reason=form.cleaned_data["reason"])
         messages.success(request, "Saved.")
         return redirect("section-settings", me.section.slug)
     context = {
         "form": form,
         "section": me.section,
         "join_link": address_of("join", me.section.join_code),
-        "changes": list(changes_to(me.section)),
+        "changes": me.section.changes.filter(assignment=None, enrollment=None).select_related("made_by")[:LOG_LENGTH],
     }
     return render(request, "sections/settings.html", context | ways_in())
 
@@ -62,7 +59,7 @@ def settings(request: HttpRequest, me: Enrollment) -> HttpResponse:
 def replace_join_link(request: HttpRequest, me: Enrollment) -> HttpResponse:
     require_unarchived(me.section)
     me.section.join_code = new_join_code()
-    save_because(me.section, "Join link replaced", "join_code")
+    save_because(me.section, "Replaced the join link", "join_code", by=me.user)
     messages.success(request, "The old join link no longer works. People who joined through it are still in.")
     return redirect("section-settings", me.section.slug)
 
@@ -74,7 +71,7 @@ def archive(request: HttpRequest, me: Enrollment) -> HttpResponse:
     if undo == bool(section.archived_at):
         assignments_of(section)  # An archived section no longer follows its course, so catch up first.
         section.archived_at = None if undo else timezone.now()
-        save_because(section, "Brought back from the archive" if undo else "Archived", "archived_at")
+        save_because(section, "Brought the section back" if undo else "Archived the section", "archived_at", by=me.user)
     messages.success(request, "The section takes work again." if undo else "Archived. Its grades are frozen.")
     return redirect("section-settings", section.slug)
 
@@ -93,23 +90,3 @@ def copy(request: HttpRequest, me: Enrollment) -> HttpResponse:
 def _require_teacher(user: User) -> None:
     if not (user.can_teach or user.is_superuser):
         raise PermissionDenied("The site's operator has not allowed you to create sections.")
-
-
-def changes_to(record: Section | Enrollment) -> Iterator[dict[str, Any]]:
-    """The log, newest first."""
-    versions = [*record.history.select_related("history_user")[: LOG_LENGTH + 1], None]
-    for new, old in list(pairwise(versions))[:LOG_LENGTH]:
-        changes = new.diff_against(old, excluded_fields=["archived_at", "dropped", "on_hold"]).changes if old else []
-        what = [f"{_label(new, each.field)}: {_shown(old, each.field)} → {_shown(new, each.field)}" for each in changes]
-        reason = new.history_change_reason or ("Created" if new.history_type == "+" else "")
-        if what or reason:
-            yield {"at": new.history_date, "who": new.history_user, "what": what, "reason": reason}
-
-
-def _label(version: Any, field: str) -> str:
-    return version._meta.get_field(field).verbose_name.capitalize()
-
-
-def _shown(version: Any, field: str) -> str:
-    value = version.get_role_display() if field == "role" else getattr(version, field)
-    return {True: "yes", False: "no", "": "none"}.get(value, value)

@@ -1,0 +1,52 @@
+"""A person's download of their own data.
+
+It names what goes in, where the operator's export follows every relation: a table that is added later must not
+start to show answer keys, held marks or staff's reasons by itself.
+"""
+
+from django.contrib.auth.decorators import login_required
+from django.db.models import F, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+from django.views.decorators.cache import never_cache
+
+from classroom.access import signed_in
+from classroom.accounts.personal_data import Data, download
+from classroom.models import Adjustment, Assignment, Enrollment, Role, User, Work
+from classroom.terms import holds_marks
+from exercises.models import Draft, Grading
+from quizzes.models import Answer
+
+
+@login_required
+@never_cache
+def own_download(request: HttpRequest) -> HttpResponse:
+    return download(own_data(signed_in(request)))
+
+
+def own_data(user: User) -> Data:
+    places = Enrollment.objects.filter(user=user, on_hold=False)
+    tests = Assignment.objects.filter(is_test=True, section__in=places.filter(role=Role.STUDENT).values("section"))
+    now = timezone.now()
+    held = [each.pk for each in tests if holds_marks(each, now)]
+
+    def theirs(rows: QuerySet, via: str, *fields: str, **renamed: F) -> list[dict]:
+        """`via` leads from the rows to their enrollment and assignment."""
+        rows = rows.filter(**{f"{via}enrollment__in": places}).exclude(**{f"{via}assignment__in": held})
+        where = {"section": F(f"{via}assignment__section__name"), "activity": F(f"{via}assignment__title")}
+        return list(rows.order_by("pk").values(*fields, **where, **renamed))
+
+    submitted = {"code": F("submission__code"), "at": F("submission__work__created_at")}
+    adjusted = ["extended_to", "extra_attempts", "excused", "override_points", "comment"]
+    details = ["role", "student_id", "group", "canvas_id", "login", "dropped"]
+    return {
+        "account": list(User.objects.filter(pk=user.pk).values("name", "email", "time_zone", "last_login")),
+        "sections": [
+            row | {"role": Role(row["role"]).label} for row in places.values(*details, name=F("section__name"))
+        ],
+        "work": theirs(Work.objects.all(), "", "created_at", "score"),
+        "submissions": theirs(Grading.objects.filter(is_current=True), "submission__work__", "report", **submitted),
+        "drafts": theirs(Draft.objects.all(), "", "code", "saved_at"),
+        "answers": theirs(Answer.objects.all(), "work__", "topic", "response", "right", at=F("work__created_at")),
+        "adjustments": theirs(Adjustment.objects.all(), "", *adjusted),
+    }
