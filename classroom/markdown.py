@@ -16,10 +16,13 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import TextLexer, get_lexer_by_name
 from pygments.util import ClassNotFound
 
+from .courses import NAME
+
 LESSON_LINK = re.compile(r"lesson:(?P<name>[^#]*)(?P<anchor>#.*)?")
 MATH_TOKENS = ("math_inline", "math_inline_double", "math_block")
 _LATEX = LatexToMathML(fancy_error=False)
 _STYLE_ATTRIBUTE = re.compile(r'(<[a-z]+[^<>]*?) style="')
+_PRIMED = re.compile(r"<msup>(<mi>.</mi>)<mo>([′″‴])</mo></msup>")
 _LATEX_MARKUP = re.compile(r"\\(?:[,;:!]|(?:left|right|text|mathrm)\b)?|[{}]")
 _CLOSING_PUNCTUATION = re.compile(r"[.,;:!?)]*")
 
@@ -45,14 +48,16 @@ def highlight_code(code: str, language: str = "python") -> SafeString:
 
 def to_mathml(latex: str, *, display: bool) -> str:
     """Raises `LatexError`. The policy forbids style attributes, so prose.css matches them as `data-style`."""
-    return _STYLE_ATTRIBUTE.sub(r'\1 data-style="', _LATEX.convert_with_local_state(latex, displaystyle=display))
+    mathml = _STYLE_ATTRIBUTE.sub(r'\1 data-style="', _LATEX.convert_with_local_state(latex, displaystyle=display))
+    # A prime is already small and raised, and Chromium would shrink and raise it again.
+    return _PRIMED.sub(r'<mrow>\1<mspace width="0.1em"/><mi>\2</mi></mrow>', mathml)
 
 
 def new_parser() -> MarkdownIt:
     """Raw HTML stays text, and so do dollars beside digits or spaces, as in "$5 or $6"."""
     parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
     parser.use(dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False, double_inline=True)
-    rules = {
+    rules: dict[str, Callable[..., str]] = {
         "math_inline": _inline_formula,
         "math_inline_double": _displayed_formula,
         "math_block": _displayed_formula,
@@ -110,7 +115,7 @@ def _table_cell(renderer: RendererHTML, tokens: Sequence[Token], index: int, opt
 
 def _link(renderer: RendererHTML, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
     if link := LESSON_LINK.fullmatch(str(tokens[index].attrGet("href"))):
-        if not (env.get("lesson_url") and link["name"]):
+        if not (env.get("lesson_url") and NAME.fullmatch(link["name"])):
             return "<a>"
         tokens[index].attrSet("href", env["lesson_url"](link["name"]) + (link["anchor"] or ""))
     return renderer.renderToken(tokens, index, options, env)

@@ -17,7 +17,7 @@ from mdit_py_plugins.container import container_plugin
 from classroom.courses import PLACEMENT
 from classroom.markdown import new_parser, render_inline
 
-FIGURES = ("descent", "regimes", "stochastic")
+FIGURES = ("descent", "fit", "regimes", "stochastic")
 _LOOKS_PLACED = re.compile(r":: ?[A-Za-z]")
 _GIVEN_ID = re.compile(r"\s*\{#([\w-]+)\}$")
 # Markdown replaces a NUL in its input, so one in its output is ours.
@@ -109,6 +109,7 @@ def _fold_out(_: RendererHTML, tokens: Sequence[Token], index: int, *_rest: Any)
 
 
 _PARSER = new_parser().use(container_plugin, "details", render=_fold_out)
+_PARSER.enable("smartquotes").options["typographer"] = True
 _PARSER.block.ruler.before("table", "placement", _placement, {"alt": ["paragraph", "blockquote", "list"]})
 _PARSER.core.ruler.before("inline", "name_headings", _name_headings)
 _PARSER.add_render_rule("placement", lambda *_: _GAP)

@@ -101,14 +101,22 @@ def test_a_reader_can_explore_rates_starts_and_raw_areas(figure, page):
     assert "NaN" not in descent.box.inner_html()
 
     page.emulate_media(reduced_motion="no-preference")
+    page.clock.install(time=0)
+    page.clock.pause_at(3600)
     descent.press("5e-5", "Run")
-    expect(descent.reading("step")).not_to_have_text("1")
+    page.clock.run_for(500)
     descent.press("Pause")
+    page.clock.run_for(10_000)
     assert 1 < descent.numbers("step")[0] < 100
 
 
-def test_a_reader_can_see_the_five_regimes(figure):
-    regimes = figure("gradient-descent", "regimes")
+def test_a_reader_can_fit_a_line_by_hand_and_see_the_five_regimes(figure, page):
+    fit = figure("gradient-descent", "fit")
+    fit.box.get_by_label("Weight w").fill("0.17")
+    fit.box.get_by_label("Bias b").fill("2")
+    expect(fit.reading("story")).to_contain_text(f"MSE {RAW.losses(np.array([0.17, 2])):.4f}. That is within 1%")
+
+    regimes = Figure(page, "regimes")
     for name, rate, said in [
         ("Below 1/L", 0.1, "from one side"),
         ("At 1/L", 0.5, "in one step"),

@@ -45,3 +45,4 @@ def test_a_link_can_lead_to_a_part_of_a_lesson():
     text = "[there](lesson:first#scaling)"
     assert '<a href="/read/first/#scaling">' in render(text, lambda name: f"/read/{name}/")
     assert "<a>there</a>" in render(text)
+    assert "<a>there</a>" in render("[there](lesson:no/name)", lambda name: f"/read/{name}/")

@@ -104,7 +104,7 @@ RECOMPUTED = {
         [FIVE.least_squares, example_gradients(FIVE.least_squares)[0], 1951],
         [[step, 0.1 / (1 + 0.01 * step)] for step in (0, 100, 900)],
     ],
-    "sgd-regressor": lambda: [SGDRegressor().eta0, SGDRegressor().max_iter, SGDRegressor().tol],
+    "sgd-regressor": lambda: [SGDRegressor().eta0 * np.array([1, 0.5]), SGDRegressor().max_iter, SGDRegressor().tol],
     "momentum": lambda: [0.9],
 }
 

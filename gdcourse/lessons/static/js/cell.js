@@ -58,6 +58,7 @@ class CodeCell extends HTMLElement {
     const body = new URLSearchParams({ code: this.textarea.value, csrfmiddlewaretoken });
     await this.#show(fetchOutput(this.dataset.url, { method: "POST", body }), "Output of your run");
     this.#running = false;
+    if (this.contains(document.activeElement)) this.output.scrollIntoView({ block: "nearest" });
   }
 
   #openEditor() {
@@ -90,7 +91,7 @@ class CodeCell extends HTMLElement {
     this.output.ariaBusy = null;
     this.#say(result instanceof Error ? "Not run" : title);
     const error = this.output.querySelector("[data-line]");
-    this.#editor?.markError(Number(error?.dataset.line) || null, error?.querySelector("strong").textContent);
+    this.#editor?.markError(Number(error?.dataset.line) || null, error?.dataset.kind);
   }
 }
 

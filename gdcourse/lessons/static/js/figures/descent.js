@@ -1,15 +1,13 @@
 // Batch descent on the ten apartments, with scaled or raw areas.
 
+import { APARTMENTS } from "./apartments.js";
 import { equation, significant } from "./numbers.js";
 import { curvatures } from "./regression.js";
 import { STEPS, Walk } from "./walk.js";
 
-const AREAS = [25, 30, 36, 42, 48, 55, 60, 68, 75, 85];
-const RENTS = [6.7, 6.5, 8.8, 8.8, 9.4, 12.2, 12.0, 14.1, 13.9, 16.8];
-
 const SETTINGS = {
   scaled: {
-    examples: AREAS.map((area, index) => [(area - 25) / 60, RENTS[index]]),
+    examples: APARTMENTS.map(([area, rent]) => [(area - 25) / 60, rent]),
     inSquareMetres: ([w, b]) => [w / 60, b - (25 * w) / 60],
     axes: ["Scaled weight w̃", "Scaled bias b̃"],
     names: "(w̃, b̃)",
@@ -19,7 +17,7 @@ const SETTINGS = {
     rates: { presets: ["0.05", "0.30", "0.70", "0.80", "0.85"], initial: "0.30", most: 1, step: 0.005 },
   },
   raw: {
-    examples: AREAS.map((area, index) => [area, RENTS[index]]),
+    examples: APARTMENTS,
     inSquareMetres: (theta) => theta,
     axes: ["Weight w (axis stretched)", "Bias b"],
     names: "(w, b)",

@@ -1,6 +1,6 @@
 // Numbers as the lessons print them.
 
-const RAISED = { "-": "⁻", 0: "⁰", 1: "¹", 2: "²", 3: "³", 4: "⁴", 5: "⁵", 6: "⁶", 7: "⁷", 8: "⁸", 9: "⁹" };
+const RAISED = { ..."⁰¹²³⁴⁵⁶⁷⁸⁹", "-": "⁻" };
 
 export const powerOfTen = (exponent) => "10" + [...String(exponent)].map((each) => RAISED[each]).join("");
 

@@ -1,6 +1,6 @@
 // Batch, stochastic and mini-batch descent on five points.
 
-import { loss, pair } from "./numbers.js";
+import { pair } from "./numbers.js";
 import { Plot, isFinitePoint } from "./plot.js";
 import { move, moved } from "./regression.js";
 import { STEPS, Walk } from "./walk.js";
@@ -78,7 +78,7 @@ class StochasticFigure extends Walk {
     }
     const rose = losses[step] > losses[step - 1] * (1 + 1e-9);
     if (this.size === EXAMPLES.length) {
-      if (losses[step] <= 1.01 * bowl.floor) return `Settled within 1% of the best MSE, ${loss(bowl.floor)}, with no noise.`;
+      if (losses[step] <= 1.01 * bowl.floor) return "Settled within 1% of the best MSE, with no noise.";
       return `All five points were used, so this is the batch step itself. The MSE ${rose ? "rose" : "did not rise"}.`;
     }
     const [[a, b], [c, d]] = [last.taken, last.whole];
