@@ -22,7 +22,8 @@ class Work(models.Model):
         # Holds all that a grade depends on, so a whole class is graded from the index alone.
         indexes = [
             models.Index(
-                fields=["enrollment", "assignment", "id", "created_at", "score", "uses_attempt"], name="work_by_student"
+                fields=["enrollment", "assignment", "id", "created_at", "score", "uses_attempt", "attempt_key"],
+                name="work_by_student",
             )
         ]
 

@@ -1,9 +1,13 @@
 """How a grade is written, the same on every page. Each state has its own words or sign, and never only a colour."""
 
+from html import escape
+
 from django import template
+from django.urls import reverse
 from django.utils.safestring import SafeString, mark_safe
 
 from classroom.gradebook import Cell
+from classroom.models import Assignment, Enrollment
 
 register = template.Library()
 
@@ -23,6 +27,14 @@ def number(value: float | None) -> str:
 
 
 @register.filter
+def worth(assignment: Assignment) -> str:
+    kind = "test" if assignment.is_test else assignment.kind
+    if assignment.removed or assignment.optional:
+        kind = "removed" if assignment.removed else "optional"
+    return f"{kind} · {number(assignment.points)}" if assignment.points else kind
+
+
+@register.filter
 def mark(cell: Cell) -> SafeString:
     """Built here, from numbers and our own words alone, because a gradebook page shows about a thousand."""
     state, points, worth = cell.grade.state, cell.grade.points, cell.assignment.points
@@ -36,3 +48,23 @@ def mark(cell: Cell) -> SafeString:
         if state == "graded":
             look = "zero" if not points else "full" if points >= worth else "graded"
     return mark_safe(f'<span class="mark {look}">{text}</span>')
+
+
+@register.inclusion_tag("dashboard/sorter.html", takes_context=True)
+def sorter(context: template.RequestContext, key: object, label: str, note: str = "") -> dict[str, object]:
+    """A column's heading. The first click sorts words from A, and scores from the top."""
+    key, sort = str(key), context["sort"]
+    first, second = (key, f"-{key}") if key in ("name", "group") else (f"-{key}", key)
+    query = context.request.GET.copy()
+    query.pop("page", None)
+    query["sort"] = second if sort == first else first
+    order = {key: "ascending", f"-{key}": "descending"}.get(sort)
+    return {"query": query.urlencode(), "order": order, "label": label, "note": note}
+
+
+@register.simple_tag
+def names(students: list[Enrollment], assignment: Assignment) -> SafeString:
+    """Links to each student's work on the assignment."""
+    base = reverse("gradebook", args=[assignment.section.slug])
+    links = "".join(f'<li><a href="{base}{each.pk}/{assignment.pk}/">{escape(str(each))}</a></li>' for each in students)
+    return mark_safe(f'<ul class="names">{links}</ul>')

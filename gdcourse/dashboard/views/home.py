@@ -2,13 +2,14 @@
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 
 from classroom.access import in_section, signed_in
 from classroom.catalog import courses
 from classroom.gradebook import students_of
 from classroom.models import Enrollment, Role
 
+from ..lookup import member
 from ..progress import progress_of
 
 
@@ -33,6 +34,6 @@ def section(request: HttpRequest, me: Enrollment) -> HttpResponse:
 
 @in_section(Role.ASSISTANT)
 def student(request: HttpRequest, me: Enrollment, student: int) -> HttpResponse:
-    enrollment = get_object_or_404(me.section.enrollments.select_related("user"), pk=student)
+    enrollment = member(me.section, student)
     context = {"section": me.section, "student": enrollment, "progress": progress_of(enrollment, for_students=False)}
     return render(request, "dashboard/student.html", context)

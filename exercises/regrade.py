@@ -1,0 +1,164 @@
+"""Grading an assignment's submissions afresh. Nothing counts until staff have seen the effect and applied it."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import Count, Q, QuerySet
+from django.http import Http404
+from django.utils import timezone
+
+from classroom.catalog import activity_of
+from classroom.changes import lock_for_change, log_entry, required_reason
+from classroom.gradebook import students_of, work_by_cell
+from classroom.grades import Grade, Piece, grade_of
+from classroom.models import Assignment, Change, Enrollment, Role, Work
+from classroom.work import Refused
+from graders.exercise import ExerciseError, load_exercise
+
+from .doorbell import ring
+from .lanes import WORKERS
+from .models import Grading, Regrade
+from .queue import retry
+
+
+@dataclass(frozen=True)
+class Move:
+    """A student whose grade would change, or would but for an override or an excusal."""
+
+    enrollment: Enrollment
+    before: Grade
+    after: Grade
+    # The override or excusal, which stays.
+    kept: Grade | None
+
+    def __str__(self) -> str:
+        before, after = ("none" if each.points is None else f"{each.points:.10g}" for each in (self.before, self.after))
+        return f"{before} → {after}" + (f" (stays {self.kept.state})" if self.kept else "")
+
+
+def fingerprint_of(assignment: Assignment) -> str | None:
+    """None for what cannot be graded now: a lesson, a quiz, or an exercise that is broken or gone."""
+    if assignment.kind != Assignment.Kind.EXERCISE:
+        return None
+    try:
+        return load_exercise(activity_of(assignment).path).fingerprint
+    except (Http404, ExerciseError):
+        return None
+
+
+def outdated(assignments: list[Assignment]) -> QuerySet[Grading]:
+    """Current gradings that an earlier version of their exercise made."""
+    older = Q(pk__in=[])
+    for assignment in assignments:
+        if fingerprint := fingerprint_of(assignment):
+            older |= Q(submission__work__assignment=assignment) & ~Q(exercise_hash=fingerprint)
+    return Grading.objects.filter(older, is_current=True, status=Grading.Status.GRADED)
+
+
+def open_regrade(assignment: Assignment) -> Regrade | None:
+    return assignment.regrades.filter(applied_at=None).first()
+
+
+@transaction.atomic
+def start_regrade(by: Enrollment, assignment: Assignment) -> Regrade:
+    """What is still in the queue, or arrives later, is left out: it meets the exercise as it is now anyway."""
+    lock_for_change(by, Role.INSTRUCTOR)
+    if not fingerprint_of(assignment):
+        raise Refused("Only an exercise that is in the course, and loads, can be regraded. Try `gdcourse check`.")
+    if open_regrade(assignment):
+        raise Refused("A regrade of this exercise is already under way. Apply or discard it first.")
+    finished = Grading.objects.filter(
+        submission__work__assignment=assignment, is_current=True, finished_at__isnull=False
+    ).values_list("submission", flat=True)
+    if not finished:
+        raise Refused("There are no graded submissions to regrade.")
+    regrade = Regrade.objects.create(assignment=assignment, started_by_id=by.user_id)
+    Grading.objects.bulk_create(
+        Grading(submission_id=pk, regrade=regrade, is_current=False, rank=Grading.REGRADE_RANK) for pk in finished
+    )
+    for _ in range(WORKERS):
+        transaction.on_commit(ring)
+    return regrade
+
+
+def progress_of(regrade: Regrade) -> dict[str, int]:
+    return regrade.gradings.aggregate(
+        total=Count("pk"), finished=Count("finished_at"), faults=Count("pk", filter=Q(status=Grading.Status.FAULT))
+    )
+
+
+def moves_in(regrade: Regrade) -> list[Move]:
+    assignment, now, fresh = regrade.assignment, timezone.now(), _fresh_scores(regrade)
+    work = work_by_cell(assignment.work.all())
+    adjustments = {each.enrollment_id: each for each in assignment.adjustments.all()}
+    moves = []
+    for student in students_of(assignment.section).order_by("user__name"):
+        old = work.get((student.pk, assignment.pk), [])
+        new = [Piece(piece.id, piece.created_at, *fresh[piece.id]) if piece.id in fresh else piece for piece in old]
+        if new == old:
+            continue
+        standing = grade_of(assignment, adjustments.get(student.pk), old, now)
+        before, after = (grade_of(assignment, None, pieces, now, standing.terms) for pieces in (old, new))
+        if before.points != after.points:
+            moves.append(
+                Move(student, before, after, standing if standing.state in ("excused", "overridden") else None)
+            )
+    return moves
+
+
+@transaction.atomic
+def apply_regrade(by: Enrollment, regrade: Regrade, reason: str) -> list[Move]:
+    """A submission that the regrade could not grade keeps the grading that it had."""
+    _lock_open(by, regrade)
+    reason = required_reason(reason)
+    if regrade.gradings.unfinished().exists():
+        raise Refused("The regrade has not finished yet.")
+    # Locked, so that none goes back into the queue between here and the swap.
+    replaced = list(_replaceable(regrade).select_for_update(of=["self"]).values_list("pk", flat=True))
+    moves, fresh = moves_in(regrade), _fresh_scores(regrade)
+    _replaceable(regrade).update(is_current=False)
+    still_current = Grading.objects.filter(submission__work__assignment=regrade.assignment, is_current=True)
+    regrade.gradings.filter(status=Grading.Status.GRADED).exclude(
+        submission__in=still_current.values("submission")
+    ).update(is_current=True)
+    by_result = defaultdict(list)
+    for pk, result in fresh.items():
+        by_result[result].append(pk)
+    for (score, uses_attempt), pks in by_result.items():
+        Work.objects.filter(pk__in=pks).update(score=score, uses_attempt=uses_attempt)
+    Regrade.objects.filter(pk=regrade.pk).update(applied_by=by.user, applied_at=timezone.now(), reason=reason)
+    entries = [log_entry(by, f"Regrade: {move}", reason, regrade.assignment, move.enrollment) for move in moves]
+    entries.append(log_entry(by, f"Submissions regraded: {len(replaced)}", reason, regrade.assignment))
+    Change.objects.bulk_create(entries)
+    return moves
+
+
+@transaction.atomic
+def discard_regrade(by: Enrollment, regrade: Regrade) -> None:
+    _lock_open(by, regrade)
+    regrade.delete()
+
+
+def retry_regrade(by: Enrollment, regrade: Regrade) -> None:
+    with transaction.atomic():
+        _lock_open(by, regrade)
+        retry(regrade.gradings.all())
+
+
+def _lock_open(by: Enrollment, regrade: Regrade) -> None:
+    lock_for_change(by, Role.INSTRUCTOR)
+    if not Regrade.objects.filter(pk=regrade.pk, applied_at=None).exists():
+        raise Refused("That regrade has already been applied or discarded.")
+
+
+def _replaceable(regrade: Regrade) -> QuerySet[Grading]:
+    """One that is back in the queue after a fault is left to its worker, which will post its score."""
+    graded = regrade.gradings.filter(status=Grading.Status.GRADED).values("submission")
+    return Grading.objects.filter(submission__in=graded, is_current=True, finished_at__isnull=False)
+
+
+def _fresh_scores(regrade: Regrade) -> dict[int, tuple[float, bool]]:
+    fresh = regrade.gradings.filter(submission__in=_replaceable(regrade).values("submission"))
+    results = fresh.values_list("submission", "report__score", "report__uses_attempt")
+    return {pk: (float(score), bool(uses_attempt)) for pk, score, uses_attempt in results}

@@ -1,0 +1,36 @@
+import sys
+
+import click
+
+from ._django import start_django
+
+
+@click.command()
+@click.argument("section")
+@click.option(
+    "--format",
+    "chosen",
+    type=click.Choice(["csv", "xlsx", "canvas", "moodle", "zip"], case_sensitive=False),
+    default="csv",
+    show_default=True,
+    help="zip holds every submission's code.",
+)
+def command(section: str, chosen: str) -> None:
+    """Write a section's gradebook to standard output."""
+    if chosen in ("xlsx", "zip") and sys.stdout.isatty():
+        raise click.UsageError(f"That is not text. Send it to a file, with: > {section}.{chosen}")
+    start_django()
+
+    from classroom.models import Section
+    from gdcourse.dashboard.exports import FORMATS
+    from gdcourse.dashboard.exports.layouts import without_address
+
+    sections = {each.slug: each for each in Section.objects.order_by("slug")}
+    if not (found := sections.get(section)):
+        raise click.ClickException(
+            f"There is no section {section!r}. The sections: {', '.join(sections) or 'none yet'}."
+        )
+    FORMATS[chosen].write(found, sys.stdout.buffer)
+    if chosen == "moodle":
+        for student in without_address(found):
+            click.echo(f"Left out, since Moodle needs an address: {student}", err=True)

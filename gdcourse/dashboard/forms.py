@@ -1,0 +1,140 @@
+"""The staff's forms. They only read what was typed: `classroom.changes` decides what is allowed."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from django import forms
+
+from classroom.changes import LABELS, RANGES, RULES, YEARS
+from classroom.models import Assignment
+from classroom.work import Refused
+
+NEVER_NULL = ("points", "grace_minutes", "extra_attempts")
+
+
+class SectionTimeField(forms.DateTimeField):
+    """A time on the section's clock, whatever the reader's own zone."""
+
+    widget = forms.DateTimeInput({"type": "datetime-local"}, format="%Y-%m-%dT%H:%M")
+    zone: ZoneInfo
+
+    def prepare_value(self, value: Any) -> Any:
+        return value.astimezone(self.zone).replace(tzinfo=None) if isinstance(value, datetime) else value
+
+    def to_python(self, value: Any) -> datetime | None:
+        if not value:
+            return None
+        try:
+            typed = datetime.fromisoformat(value.strip())
+        except ValueError:
+            raise forms.ValidationError("Enter a date and time, such as 2031-03-14 23:59.") from None
+        if typed.year not in YEARS:
+            raise forms.ValidationError(f"The year must be from {YEARS[0]} to {YEARS[-1]}.")
+        if typed.tzinfo:
+            return typed.astimezone(UTC)
+        # Of an hour that happens twice, the second is meant, so that a deadline catches nobody out.
+        moment = typed.replace(tzinfo=self.zone, fold=1).astimezone(UTC)
+        if self.prepare_value(moment) != typed:
+            raise forms.ValidationError(f"The clocks skip {typed:%H:%M} that day in {self.zone}. Choose another time.")
+        return moment
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return self.widget.format_value(self.prepare_value(initial)) != (data or None)
+
+
+def _number(name: str, help_text: str = "", kind: type[forms.IntegerField] = forms.FloatField) -> forms.Field:
+    low, high = RANGES[name]
+    return kind(required=False, min_value=low, max_value=high, help_text=help_text)
+
+
+def _either(no: str, yes: str) -> forms.Field:
+    return forms.TypedChoiceField(choices=[(False, no), (True, yes)], coerce="True".__eq__, required=False)
+
+
+class ChangeForm(forms.Form):
+    reason = forms.CharField(help_text="For the log, which only staff see.")
+
+    def __init__(self, data: Any, zone: ZoneInfo, initial: dict[str, Any] | None = None) -> None:
+        super().__init__(data, initial=initial, label_suffix="")
+        self.order_fields([name for name in self.fields if name != "reason"])
+        for name, field in self.fields.items():
+            field.label = field.label or LABELS.get(name)
+            if isinstance(field, SectionTimeField):
+                field.zone = zone
+
+    def changes(self) -> dict[str, Any]:
+        """Only what was edited. An emptied field goes back to its default."""
+        edited = {name: self.cleaned_data[name] for name in self.changed_data if name in LABELS}
+        return {name: 0 if value is None and name in NEVER_NULL else value for name, value in edited.items()}
+
+    @contextmanager
+    def showing_refusal(self) -> Iterator[None]:
+        """Keeps what was typed on the page, under the reason why it was refused."""
+        try:
+            yield
+        except Refused as refusal:
+            self.add_error(None, str(refusal))
+
+
+class RulesForm(ChangeForm):
+    """For one assignment or many. A rule on which they differ starts empty, and if left so stays as it is in each."""
+
+    points = _number("points")
+    optional = _either("No: it counts in the total", "Yes: its points are extra")
+    opens_at = SectionTimeField(required=False, help_text="Empty: open now.")
+    due_at = SectionTimeField(required=False, help_text="Empty: never late.")
+    grace_minutes = _number("grace_minutes", "Work this soon after the due time is on time.", forms.IntegerField)
+    penalty_percent = _number("penalty_percent", "For each started day. Empty: it closes when it is due.")
+    closes_at = SectionTimeField(required=False, help_text="No work is taken after this.")
+    attempt_limit = _number("attempt_limit", "Empty: unlimited.", forms.IntegerField)
+    policy = forms.ChoiceField(choices=Assignment.Policy.choices, required=False)
+    is_test = _either("No: practice, marked at once", "Yes: marks are held until it closes")
+    clear = forms.MultipleChoiceField(
+        label="Remove from all of them", required=False, widget=forms.CheckboxSelectMultiple
+    )
+
+    def __init__(self, data: Any, assignments: list[Assignment], has_work: bool) -> None:
+        values = {name: {getattr(each, name) for each in assignments} for name in RULES}
+        shared = {name: next(iter(found)) for name, found in values.items() if len(found) == 1}
+        super().__init__(data, assignments[0].section.zone, shared | {"reason": "" if has_work else "Setting up"})
+        differing = [name for name in RULES if name not in shared]
+        for name in RULES:
+            field = self.fields[name]
+            if name in differing:
+                field.help_text = "They differ. Left empty, each keeps its own."
+            if isinstance(field, forms.ChoiceField):
+                if name in differing:
+                    field.choices = [("", "Keep each one's own"), *field.choices]  # type: ignore[misc]
+                field.required = name not in differing
+        self.fields["points"].required = "points" in shared
+        if any(each.kind != Assignment.Kind.QUIZ for each in assignments):
+            del self.fields["is_test"]
+        removable = [(name, RULES[name]) for name in differing if Assignment._meta.get_field(name).null]
+        self.fields["clear"].choices = removable  # type: ignore[attr-defined]
+        if not removable:
+            del self.fields["clear"]
+
+    def changes(self) -> dict[str, Any]:
+        return dict.fromkeys(self.cleaned_data.get("clear", [])) | super().changes()
+
+
+class AdjustmentForm(ChangeForm):
+    """Everything about one student's assignment."""
+
+    override_points = _number("override_points", "Points that stand whatever the work earns. Empty: none.")
+    extended_to = SectionTimeField(required=False, label="Extend to")
+    extra_attempts = _number("extra_attempts", kind=forms.IntegerField)
+    excused = forms.BooleanField(required=False, help_text="It leaves their total.")
+    comment = forms.CharField(required=False, widget=forms.Textarea({"rows": 3}), help_text="The student sees this.")
+    reason = forms.CharField(required=False, help_text="For the log, which only staff see. A comment needs none.")
+
+
+class GrantForm(ChangeForm):
+    """The same allowance for many students."""
+
+    extended_to = SectionTimeField(required=False, label="Extend to", help_text="The closing time moves as far.")
+    extra_attempts = _number("extra_attempts", "On top of the class's limit.", forms.IntegerField)
+    excused = forms.BooleanField(required=False, help_text="It leaves their totals.")

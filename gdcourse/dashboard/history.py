@@ -1,0 +1,81 @@
+"""One student's submissions or attempts at one assignment, as staff see them."""
+
+import difflib
+from dataclasses import dataclass
+from itertools import islice
+
+from classroom.gradebook import Cell
+from classroom.models import Assignment, Enrollment, Work
+from exercises.models import Grading, Submission
+from exercises.regrade import fingerprint_of
+
+# Matching lines can take time that grows with the square of their number.
+MAX_COMPARED_LINES = 2000
+
+
+@dataclass(frozen=True)
+class Entry:
+    number: int
+    work: Work
+    counts: bool
+    days_late: int
+    after_closing: bool
+    # For a submission: its status or outcome, and the ids of its mistakes.
+    outcome: str
+    mistakes: list[str]
+
+
+@dataclass(frozen=True)
+class Shown:
+    entry: Entry
+    grading: Grading
+    is_outdated: bool
+    # Each line's kind and text. None for a first submission.
+    difference: list[tuple[str, str]] | None
+
+
+def history_of(student: Enrollment, cell: Cell) -> list[Entry]:
+    """Newest first. A quiz attempt, which has a row for each answer, is the row that counts or else its last."""
+    rows = student.work.filter(assignment=cell.assignment).order_by("id")
+    gradings = Grading.objects.filter(submission__work__in=rows, is_current=True)
+    verdicts = {
+        pk: (outcome or status, mistakes.split())
+        for pk, status, outcome, mistakes in gradings.values_list("submission", "status", "outcome", "mistakes")
+    }
+    is_quiz, terms = cell.assignment.kind == Assignment.Kind.QUIZ, cell.grade.terms
+    pieces: dict[int, Work] = {}
+    for work in rows:
+        key = work.attempt_key if is_quiz else work.pk
+        counted = pieces.get(key)
+        if not (counted and counted.pk == cell.grade.work_id and counted.score != work.score):
+            pieces[key] = work
+    counting = {work.attempt_key if is_quiz else work.pk for work in rows if work.pk == cell.grade.work_id}
+    bound = not student.is_staff
+    return [
+        Entry(
+            number,
+            work,
+            key in counting,
+            terms.days_late(work.created_at) if bound else 0,
+            bound and terms.has_closed(work.created_at),
+            *verdicts.get(work.pk, ("", [])),
+        )
+        for number, (key, work) in enumerate(pieces.items(), 1)
+    ][::-1]
+
+
+def submission_shown(entry: Entry, history: list[Entry], assignment: Assignment) -> Shown:
+    grading = Grading.objects.select_related("submission__work").get(submission=entry.work.pk, is_current=True)
+    before = next((each for each in history if each.number == entry.number - 1), None)
+    earlier_code = before and Submission.objects.get(pk=before.work.pk).code
+    is_outdated = bool(grading.exercise_hash) and fingerprint_of(assignment) not in (None, grading.exercise_hash)
+    difference = None if earlier_code is None else _difference(earlier_code, grading.submission.code)
+    return Shown(entry, grading, is_outdated, difference)
+
+
+def _difference(before: str, after: str) -> list[tuple[str, str]]:
+    old, new = before.splitlines(), after.splitlines()
+    if old != new and max(len(old), len(new)) > MAX_COMPARED_LINES:
+        return [("place", f"Too long to compare: over {MAX_COMPARED_LINES:,} lines.")]
+    kinds = {"+": "added", "-": "removed", "@": "place", " ": "same"}
+    return [(kinds[line[0]], line) for line in islice(difflib.unified_diff(old, new, lineterm=""), 2, None)]

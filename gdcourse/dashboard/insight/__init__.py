@@ -1,0 +1,1 @@
+"""What a class is getting wrong, and who is stuck."""

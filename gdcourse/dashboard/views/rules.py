@@ -1,0 +1,42 @@
+from django.contrib import messages
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.template.defaultfilters import pluralize
+
+from classroom.access import in_section
+from classroom.catalog import assignments_of
+from classroom.changes import change_rules
+from classroom.models import Adjustment, Enrollment, Role, Work
+
+from ..forms import RulesForm
+from .adjustments import ALLOWANCE
+
+
+@in_section(Role.ASSISTANT)
+def rules(request: HttpRequest, me: Enrollment) -> HttpResponse:
+    allowances = Adjustment.objects.filter(ALLOWANCE, assignment__section=me.section, enrollment__dropped=False)
+    counts = dict(allowances.values_list("assignment").annotate(Count("pk")))
+    context = {
+        "section": me.section,
+        "rows": [(each, counts.get(each.pk, 0)) for each in assignments_of(me.section)],
+        "may_edit": me.is_instructor and not me.section.archived_at,
+    }
+    return render(request, "dashboard/rules.html", context)
+
+
+@in_section(Role.INSTRUCTOR)
+def edit(request: HttpRequest, me: Enrollment) -> HttpResponse:
+    chosen = [each for each in assignments_of(me.section) if str(each.pk) in request.GET.getlist("activity")]
+    if not chosen:
+        messages.warning(request, "Tick the activities whose rules you want to change.")
+        return redirect("rules", me.section.slug)
+    has_work = Work.objects.filter(assignment__in=chosen, enrollment__role=Role.STUDENT).exists()
+    form = RulesForm(request.POST or None, chosen, has_work)
+    if form.is_valid():
+        with form.showing_refusal():
+            count = change_rules(me, chosen, form.cleaned_data["reason"], **form.changes())
+            messages.success(request, f"Changed the rules of {count} activit{pluralize(count, 'y,ies')}.")
+            return redirect("rules", me.section.slug)
+    context = {"section": me.section, "chosen": chosen, "form": form, "has_work": has_work}
+    return render(request, "dashboard/edit_rules.html", context)
