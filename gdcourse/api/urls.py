@@ -1,1 +1,11 @@
-urlpatterns: list = []
+from django.urls import path, re_path
+
+from . import views
+from .site import api, no_such_route
+
+urlpatterns = [
+    path("accounts/tokens/", views.tokens, name="tokens"),
+    path("accounts/tokens/<int:token_id>/revoke/", views.revoke, name="revoke-token"),
+    path("api/", api.urls),
+    re_path(r"^api/", no_such_route, name="no-such-route"),
+]

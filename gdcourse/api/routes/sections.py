@@ -1,0 +1,127 @@
+"""The caller's sections, and what they hold."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from django.http import HttpRequest
+from ninja import Query, Router
+from pydantic import BaseModel, Field
+
+from classroom.access import enrollment_in, signed_in
+from classroom.catalog import assignment_in, assignments_of
+from classroom.gradebook import Cell, grade_rows
+from classroom.grades import State
+from classroom.models import Assignment, Enrollment, Role
+from classroom.work import require_opened
+from exercises.prompts import exercise_of, prompt_of
+from exercises.standing import shows_solution, standing_of
+
+from ..replies import Page, Paging, or_refusal, picked
+
+router = Router()
+
+Kind = Literal["lesson", "quiz", "exercise"]
+RoleName = Literal["student", "assistant", "instructor"]
+
+
+class Section(BaseModel):
+    slug: str = Field(description="The `section` of other routes.")
+    name: str
+    course: str
+    time_zone: str
+    archived: bool
+    role: RoleName = Field(description="The caller's.")
+
+
+class Grade(BaseModel):
+    state: State = Field(description="`held` is a test's mark before the test has closed for everyone.")
+    points: float | None = Field(description="After any penalty or override. Null where there is nothing to count.")
+    days_late: int
+    work_id: int | None = Field(description="What earned the points. For an exercise, a submission's `id`.")
+    comment: str
+
+
+class Activity(BaseModel):
+    """Times and the attempt limit are the caller's own, with any extension."""
+
+    kind: Kind
+    name: str
+    title: str
+    points: float
+    optional: bool
+    removed: bool = Field(description="It has left the course, and is listed for its grades.")
+    policy: Literal["best", "latest"]
+    opens_at: datetime | None
+    due_at: datetime | None
+    closes_at: datetime | None
+    penalty_percent: float | None = Field(description="For each started day late.")
+    attempt_limit: int | None
+    grade: Grade
+
+
+class Exercise(Activity):
+    prompt: str = Field(description="Markdown.")
+    function: str
+    starter: str
+    attempts_left: int | None
+    solution: str | None = Field(description="Only if the section shows solutions, once it has closed for everyone.")
+
+
+@router.get("/sections", response=or_refusal(Page[Section]))
+def list_sections(request: HttpRequest, paging: Query[Paging]) -> Any:
+    """Those that the caller is in, newest first."""
+    enrollments = signed_in(request).enrollments.filter(dropped=False).select_related("section")
+    return paging.page(enrollments.order_by("-pk"), _section)
+
+
+@router.get("/sections/{section}", response=or_refusal(Section))
+def read_section(request: HttpRequest, section: str) -> Any:
+    return _section(enrollment_in(signed_in(request), section))
+
+
+@router.get("/sections/{section}/activities", response=or_refusal(Page[Activity]))
+def list_activities(request: HttpRequest, section: str, paging: Query[Paging]) -> Any:
+    """In reading order, each with the caller's own grade."""
+    enrollment = enrollment_in(signed_in(request), section)
+    assignments, count = paging.cut(assignments_of(enrollment.section))
+    [row] = grade_rows([enrollment], assignments, for_students=not enrollment.is_staff)
+    return {"items": [_activity(cell) for cell in row.cells], "count": count}
+
+
+@router.get("/sections/{section}/exercises/{name}", response=or_refusal(Exercise))
+def read_exercise(request: HttpRequest, section: str, name: str) -> Any:
+    """The prompt and the starter, once the exercise has opened."""
+    enrollment = enrollment_in(signed_in(request), section)
+    assignment = assignment_in(enrollment.section, Assignment.Kind.EXERCISE, name)
+    require_opened(enrollment, assignment)
+    exercise, standing = exercise_of(assignment), standing_of(enrollment, assignment)
+    return _activity(standing.cell) | {
+        "prompt": prompt_of(assignment),
+        "function": exercise.function,
+        "starter": exercise.starter,
+        "attempts_left": standing.attempts_left,
+        "solution": exercise.solution if shows_solution(assignment) else None,
+    }
+
+
+def role_name(enrollment: Enrollment) -> str:
+    return Role(enrollment.role).name.lower()
+
+
+def grade_in(cell: Cell) -> dict[str, Any]:
+    comment = cell.adjustment.comment if cell.adjustment else ""
+    return picked(cell.grade, "state", "points", "days_late", "work_id") | {"comment": comment}
+
+
+def _section(enrollment: Enrollment) -> dict[str, Any]:
+    section = enrollment.section
+    about = picked(section, "slug", "name", "course", "time_zone")
+    return about | {"archived": bool(section.archived_at), "role": role_name(enrollment)}
+
+
+def _activity(cell: Cell) -> dict[str, Any]:
+    return (
+        picked(cell.assignment, "kind", "name", "title", "points", "optional", "removed", "policy", "penalty_percent")
+        | picked(cell.grade.terms, "opens_at", "due_at", "closes_at", "attempt_limit")
+        | {"grade": grade_in(cell)}
+    )

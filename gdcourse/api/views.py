@@ -1,0 +1,47 @@
+"""The page on which people make and revoke their tokens."""
+
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from classroom.access import signed_in
+
+from .tokens import new_token
+
+MOST_TOKENS = 50
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(label="What it is for", max_length=100, initial="My laptop")
+
+
+@never_cache
+@login_required
+def tokens(request: HttpRequest) -> HttpResponse:
+    user = signed_in(request)
+    form = TokenForm(request.POST if request.method == "POST" else None)
+    secret = ""
+    if form.is_valid():
+        if user.tokens.count() < MOST_TOKENS:
+            secret, form = new_token(user, form.cleaned_data["name"]), TokenForm()
+        else:
+            form.add_error(None, f"You may have {MOST_TOKENS} tokens. Revoke one that you no longer use.")
+    newest = user.enrollments.filter(dropped=False).select_related("section").last()
+    timezone.activate(user.time_zone or (newest.section.time_zone if newest else settings.TIME_ZONE))
+    context = {"form": form, "secret": secret, "tokens": user.tokens.order_by("-pk"), "site_url": settings.SITE_URL}
+    return render(request, "api/tokens.html", context | {"section": newest and newest.section})
+
+
+@login_required
+@require_POST
+def revoke(request: HttpRequest, token_id: int) -> HttpResponse:
+    token = get_object_or_404(signed_in(request).tokens, pk=token_id)
+    token.delete()
+    messages.success(request, f"Revoked “{token}”. It no longer works.")
+    return redirect("tokens")

@@ -1,0 +1,65 @@
+import pytest
+
+from classroom.models import Work
+from exercises.models import Draft
+from exercises.submitting import submit
+
+PAGE = "/sections/spring/exercises/batch-gd/"
+
+
+@pytest.fixture
+def client(client_for, student, batch_gd):
+    return client_for(student)
+
+
+def save(client, code, tab="laptop", base=0, revision=1, **more):
+    fields = {"code": code, "tab": tab, "base": base, "revision": revision, **more}
+    return client.post(PAGE + "draft/", fields, headers={"Accept": "application/json"})
+
+
+def opens_with(client):
+    return client.get(PAGE).context["code"]
+
+
+@pytest.mark.parametrize("code", ["mine = 1", ""])
+def test_a_draft_comes_back_to_its_author_alone(client, client_for, enroll, code):
+    save(client, code)
+    assert opens_with(client) == code
+    assert "def gradient_descent" in opens_with(client_for(enroll()))
+
+
+def test_a_tab_cannot_overwrite_what_it_has_not_seen(client):
+    save(client, "first")
+    save(client, "from the phone", "phone", base=1, revision=2)
+    refused = save(client, "stale", base=1, revision=9)
+    assert refused.json() == {"code": "from the phone", "revision": 2, "tab": "phone"}
+    assert save(client, "chosen", base=2, revision=10).json()["code"] == "chosen"
+
+
+def test_a_tab_follows_its_own_saves_even_when_answers_are_lost_or_overtaken(client):
+    for revision in (1, 3, 2):
+        save(client, f"edit {revision}", revision=revision)
+    assert opens_with(client) == "edit 3"
+
+
+def test_a_tab_left_open_does_nothing_for_the_next_person(client_for, student, enroll, batch_gd):
+    next_person = client_for(enroll())
+    assert save(next_person, "mine", owner=student.pk).status_code == 412
+    assert next_person.post(PAGE, {"code": "mine", "owner": student.pk}).status_code == 412
+    assert not Draft.objects.exists()
+    assert not Work.objects.exists()
+
+
+def test_a_submission_from_elsewhere_replaces_a_draft_only_if_nothing_is_lost(client, student, batch_gd):
+    save(client, "typed")
+    submit(student, batch_gd, "from_the_terminal")
+    assert opens_with(client) == "typed"
+    submit(student, batch_gd, "typed")
+    submit(student, batch_gd, "from_the_terminal")
+    assert opens_with(client) == "from_the_terminal"
+
+
+def test_code_that_cannot_be_submitted_can_still_be_kept(client):
+    assert save(client, "x\0" + "#" * 100_000).json()["code"].startswith("x\ufffd#")
+    assert save(client, "#" * 300_000, revision=2).status_code == 413
+    assert save(client, "x", revision=2**40).status_code == 400

@@ -1,0 +1,102 @@
+import json
+import os
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from classroom.models import Assignment, Work
+from classroom.work import Refused
+from exercises import submitting
+from exercises.models import Grading
+from exercises.queue import drain
+from gdcourse.api.routes import submissions
+from gdcourse.api.tokens import new_token
+from gdcourse.cli import _client, main
+from graders.source import as_notebook
+from tests.samples import HALF_GRADIENT, RIGHT
+
+
+@pytest.fixture
+def run(live_server, student, batch_gd, tmp_path, monkeypatch):
+    """Submits a file to a running site, which grades as soon as it is told of work."""
+    monkeypatch.setattr(submitting, "ring", drain)
+    monkeypatch.setattr(_client, "PAUSES", (0.001, 0.001))
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("GDCOURSE_URL", live_server.url)
+    monkeypatch.setenv("GDCOURSE_TOKEN", new_token(student.user, "tests"))
+    Path("right.py").write_text(RIGHT)
+
+    def run(*more, section="spring", exercise="batch-gd", file="right.py", **env):
+        return CliRunner().invoke(main, ["submit", section, exercise, file, *more], env=env, catch_exceptions=False)
+
+    return run
+
+
+def test_a_right_file_passes_without_django_numpy_or_unix_modules(run):
+    forbidden = ["django", "numpy", "fcntl", "resource", "termios", "pwd", "grp"]
+    script = f"import sys; sys.modules.update(dict.fromkeys({forbidden})); from gdcourse.cli import main; main()"
+    command = [sys.executable, "-c", script, "submit", "spring", "batch-gd", "right.py"]
+    done = subprocess.run(command, capture_output=True, text=True, env=os.environ)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert done.stdout.startswith("right.py: passed, 100%")
+
+
+def test_a_wrong_notebook_exits_1_and_names_its_mistake_in_json(run):
+    Path("mine.ipynb").write_bytes(as_notebook(HALF_GRADIENT))
+    result = run("--json", file="mine.ipynb")
+    report = json.loads(result.stdout)
+    assert (result.exit_code, report["file"], report["mistakes"]) == (1, "mine.ipynb", ["half-gradient"])
+
+
+def test_a_file_that_is_not_code_is_rejected_without_being_sent(run):
+    Path("photo.py").write_bytes(b"\x89PNG\0")
+    result = run("--json", file="photo.py")
+    assert (result.exit_code, json.loads(result.stdout)["outcome"]) == (1, "rejected")
+    assert not Work.objects.exists()
+
+
+def test_each_wrong_setting_exits_2_and_says_what_to_change(run):
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        nowhere = f"http://127.0.0.1:{silent.getsockname()[1]}"
+        results = [
+            (run(GDCOURSE_URL=""), "Set GDCOURSE_URL"),
+            (run(GDCOURSE_URL="127.0.0.1:8000"), "Set GDCOURSE_URL"),
+            (run(GDCOURSE_URL=nowhere), "No answer"),
+            (run(GDCOURSE_TOKEN=""), "Set GDCOURSE_TOKEN"),
+            (run(GDCOURSE_TOKEN="gdc_wrong"), "does not know that GDCOURSE_TOKEN"),
+            (run(section="autumn"), "not in a section"),
+            (run(exercise="other"), "no such exercise"),
+        ]
+    Assignment.objects.update(due_at="2001-01-01T00:00Z")
+    for result, said in [*results, (run(), "This closed on")]:
+        assert (result.exit_code, result.stdout) == (2, "")
+        assert said in result.stderr
+
+
+def test_a_failure_after_saving_is_retried_when_the_site_says_and_counts_once(run, monkeypatch):
+    failures, pauses = [Refused("Busy.", 429, retry_after=7)], []
+
+    def submit_and_fail_once(*arguments):
+        grading = submitting.submit(*arguments)
+        if failures:
+            raise failures.pop()
+        return grading
+
+    monkeypatch.setattr(submissions, "submit", submit_and_fail_once)
+    monkeypatch.setattr(_client, "sleep", pauses.append)
+    assert run().exit_code == 0
+    assert (pauses, Work.objects.count()) == ([7], 1)
+
+
+def test_a_grader_fault_is_no_verdict_and_links_to_the_saved_submission(run, monkeypatch):
+    monkeypatch.setattr(
+        submitting, "ring", lambda: Grading.objects.update(status="fault", finished_at="2001-01-01T00:00Z")
+    )
+    result = run()
+    assert result.exit_code == 2
+    assert f"/sections/spring/submissions/{Work.objects.get().pk}/" in result.stderr
