@@ -179,7 +179,7 @@ CAUSES = [
     ),
     (
         r"RecursionError",
-        "A function calls itself too many times, or the code is nested too deeply.",
+        "A function calls itself too many times.",
         "Python allows about 1,000 calls inside one another. Use a loop.",
     ),
     (

@@ -5,17 +5,24 @@ import re
 import textwrap
 import warnings
 
-# One statement: up to a line's end that is outside brackets and strings.
+# The patterns never backtrack, so that no notebook is slow to read.
 TOKEN = re.compile(
-    r"""#.*|('''|\"\"\")(?:\\[\s\S]|[^\\])*?(?:\1|\Z)|(['"])(?:\\[\s\S]|[^\\\n])*?(?:\2|$)|\\\n|[][(){}\n]""",
-    re.MULTILINE,
+    r"""
+      \#.*
+    | (["'])\1\1 (?: \\[\s\S] | (?!\1\1\1)[^\\] )*+ (?:\1\1\1)?
+    | (["']) (?: \\[\s\S] | (?!\2)[^\\\n] )*+ \2?
+    | \\\n
+    | [][(){}\n]
+    """,
+    re.VERBOSE,
 )
-TIMED = re.compile(r"(?P<before>[ \t]*(?:[\w, ]+=[ \t]*)?)%time[ \t]+")
+ASSIGNED = r"(?:[\w, ]++=[ \t]*+)?"
+TIMED = re.compile(rf"(?P<before>[ \t]*+{ASSIGNED})%time[ \t]+")
 NOT_PYTHON = re.compile(
-    r"(?P<indent>[ \t]*)(?:(?:\w[\w, ]*=[ \t]*)?[%!?]|(?:pip3?|conda) install |[\w.]+\?+[ \t]*$).*", re.MULTILINE
+    rf"(?P<indent>[ \t]*+)(?:{ASSIGNED}[%!?]|(?:pip3?|conda) install |[\w.]++\?++[ \t]*+$).*", re.MULTILINE
 )
 MAGICS_OF_PYTHON = ("time", "timeit", "capture", "prun", "writefile", "file")
-DEFINES = re.compile(r"^\s*(?:def|class|import|from\s+\S+\s+import)\s", re.MULTILINE)
+DEFINES = re.compile(r"^[ \t]*+(?:def|class|import|from ++\S++ ++import) ", re.MULTILINE)
 FUTURE = re.compile(r"^from __future__ import annotations\b", re.MULTILINE)
 
 # Python remarks on such things as "\d" when it parses a student's code, which is no news for the server's log.

@@ -80,8 +80,9 @@ def explain_syntax(raised: Raised, code: str) -> Finding:
     _, explanation, hint = (
         causes or [("", "", "Look for a slip of typing on this line, or at the end of the one before.")]
     )[0]
+    where = f" on line {line}" if raised.line else ""
     return Finding(
-        f"Python cannot read your code: there is a syntax error on line {line}.",
+        f"Python cannot read your code: there is a syntax error{where}.",
         f"{explanation} Python says: {raised.message}".strip(),
         hint=hint,
     )

@@ -112,7 +112,7 @@ def _run(job: bytes) -> Iterator[bytes]:
         encoder = Encoder()
         for pickled in calls:
             yield _call(function, pickled, code, encoder)
-    elif raised and raised[0] == "MemoryError" and raised[2]:  # With no line, it is the parser's word for "too deep".
+    elif raised and raised[0] == "MemoryError":
         raise MemoryError
 
 

@@ -45,7 +45,7 @@ def load(heavy: bool, files: bool) -> None:
     if heavy:
         from graders.sandbox import plots
 
-        plots.load()
+        plots.prepare()
     for name in names:
         importlib.import_module(name)
     _use_once(heavy)

@@ -15,6 +15,7 @@ ENVIRONMENT = {
     "JOBLIB_MULTIPROCESSING": "0",
     "MPLBACKEND": "Agg",
     "MPL_IGNORE_SYSTEM_FONTS": "1",
+    "PYTHONBREAKPOINT": "0",
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
 }
@@ -53,6 +54,7 @@ LOW_PRIORITY = 5
 VALUE_BYTES = 8 * 2**20
 REPLY_BYTES = 32 * 2**20
 PLOTS = 8
+PLOT_BYTES = 2 * 2**20
 
 
 def sleep_seconds(cpu_seconds: float) -> float:

@@ -33,8 +33,10 @@ def run_top_level(code: str, names: dict[str, Any], function: str) -> list[Any] 
     global _running
     try:
         whole = compile(code, FILENAME, "exec")
-    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+    except (SyntaxError, ValueError) as error:
         return describe(error, code)
+    except (RecursionError, MemoryError):
+        return describe(SyntaxError("an expression is too long or too deeply nested"), code)
 
     _running, first = (names, function), None
     if failure := _attempt(whole, names, DEMO_SECONDS):

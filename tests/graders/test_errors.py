@@ -74,6 +74,10 @@ def test_an_error_gets_its_line_and_a_plain_sentence(sandbox, line, says):
     assert says in text
 
 
+def test_code_too_deep_to_compile_is_a_syntax_error(sandbox):
+    assert "too deeply nested" in explained(sandbox, "x = " + "-" * 30_000 + "1")
+
+
 def test_the_wrong_number_of_parameters_shows_both_signatures(sandbox):
     text = explained(sandbox, "def slope(data): pass")
     assert "slope(X, y)" in text

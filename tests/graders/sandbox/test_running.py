@@ -156,7 +156,8 @@ def test_an_import_that_cannot_be_foreseen_costs_no_time(sandbox):
 
 
 PLOTTING = """
-import matplotlib.pyplot as plt
+import matplotlib, matplotlib.pyplot as plt
+matplotlib.use("TkAgg")
 plt.semilogy([1, 100], label=r"$\\eta$"); plt.legend(); plt.title("Loss", weight="bold", family="serif")
 plt.savefig("loss.png"); plt.pause(60); plt.show()
 plt.imshow([[1, 2]]); plt.colorbar()
