@@ -3,33 +3,18 @@
 import multiprocessing
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
 
+from benchmarks.programs import has_ended, wait_until
 from graders.sandbox import Job, Limits, Sandbox, SandboxFault, SandboxUnavailable, keeper
 
 SLEEPER = Job("print('asleep'); import time; time.sleep(60)", limits=Limits(cpu_seconds=60))
 FORK = multiprocessing.get_context("fork")
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
-
-
-def until(condition):
-    deadline = time.monotonic() + 20
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-    return result
-
-
-def is_gone(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def working_child(parent):
@@ -42,7 +27,8 @@ def working_child(parent):
         except (OSError, IndexError):
             return False
 
-    return until(lambda: next(filter(is_working, parent.children()), None))
+    wait_until(lambda: any(map(is_working, parent.children())))
+    return next(filter(is_working, parent.children()))
 
 
 @pytest.fixture
@@ -62,7 +48,7 @@ def test_a_killed_process_is_our_fault_and_the_next_run_works(own, victim):
         child = working_child(parent)
         {"parent": parent, "child": child}[victim].kill()
         assert isinstance(running.exception(), SandboxFault)
-    until(lambda: is_gone(child))
+    wait_until(lambda: has_ended(child))
     assert sandbox.run(Job("print(1)")).output == "1\n"
 
 
@@ -73,20 +59,21 @@ def test_a_forked_worker_shares_the_parent_and_takes_its_job_with_it_when_killed
     child = working_child(parent)
     worker.kill()
     worker.join()
-    until(lambda: is_gone(child))
+    wait_until(lambda: has_ended(child))
 
     worker = FORK.Process(target=sandbox.close)
     worker.start()
     worker.join()
     assert sandbox.run(Job("print(1)")).output == "1\n"
-    assert not is_gone(parent)
+    assert not has_ended(parent)
 
 
 def test_closing_ends_every_process(own):
     sandbox, parent = own
-    processes = [parent, *until(parent.children)]
+    wait_until(parent.children)
+    processes = [parent, *parent.children()]
     sandbox.close()
-    until(lambda: all(map(is_gone, processes)))
+    wait_until(lambda: all(map(has_ended, processes)))
     with pytest.raises(SandboxFault):
         sandbox.run(Job(""))
 
@@ -94,10 +81,11 @@ def test_closing_ends_every_process(own):
 def test_nothing_outlives_a_killed_maker():
     program = f"from graders.sandbox import *; Sandbox().run({SLEEPER!r})"
     with subprocess.Popen([sys.executable, "-c", program]) as maker:
-        (parent,) = until(psutil.Process(maker.pid).children)
+        wait_until(psutil.Process(maker.pid).children)
+        (parent,) = psutil.Process(maker.pid).children()
         processes = [parent, working_child(parent), *parent.children()]
         maker.kill()
-    until(lambda: all(map(is_gone, processes)))
+    wait_until(lambda: all(map(has_ended, processes)))
 
 
 def test_a_parent_that_cannot_start_says_why(monkeypatch):

@@ -11,10 +11,11 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.programs import UNPRIVILEGED
 from graders.sandbox import Call, Run, promises
+from tests.ordinary_user import python_for_ordinary_user
 
 PROJECT = Path(__file__).parents[3]
-NOBODY = 65534
 USERS = ["root", "ordinary user"] if os.geteuid() == 0 else ["ordinary user"]
 CHECK = """
 import json, os, sys
@@ -41,28 +42,15 @@ def site_packages():
         yield site
 
 
-def python_for(user):
-    """Root's own Python may be in a home folder that nobody else can enter."""
-    if user == "root" or os.geteuid() != 0:
-        return sys.executable, None
-    for python in [sys.executable, "/usr/bin/python{}.{}".format(*sys.version_info)]:
-        try:
-            if subprocess.run([python, "-S", "-c", "import ctypes"], user=NOBODY, cwd="/").returncode == 0:
-                return python, NOBODY
-        except OSError:
-            continue
-    pytest.skip("no Python of this version can be run by an ordinary user")
-
-
 @pytest.fixture(
     scope="module", params=[(user, mode) for user in USERS for mode in ["Landlock", "no Landlock"]], ids=", ".join
 )
 def checked(request, site_packages):
     user, mode = request.param
-    python, uid = python_for(user)
+    python, identity = (sys.executable, {}) if user == "root" else (python_for_ordinary_user(), UNPRIVILEGED)
     environment = {"HOME": "/", "GDCOURSE_SECRET_KEY": "the-host's-secret", "OPENBLAS_NUM_THREADS": "1"}
     command = [python, "-S", "-c", CHECK, site_packages, mode]
-    done = subprocess.run(command, user=uid, env=environment, cwd="/", capture_output=True, text=True)
+    done = subprocess.run(command, env=environment, cwd="/", capture_output=True, text=True, **identity)
     assert done.returncode == 0, done.stderr
     uid, module, variables, results = json.loads(done.stdout)
     assert (uid == 0) == (user == "root")
