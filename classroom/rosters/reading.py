@@ -13,6 +13,8 @@ from .tables import HEADER_WITHIN, MOST_PEOPLE, TOO_LONG, Row, read_table
 
 LONGEST = {"email": 254, "name": 200, "student_id": 100, "group": 200, "canvas_id": 100, "login": 254}
 STAFF = re.compile(r"teach|instruct|assist|observ|design|manager|grader|tutor|lecturer|professor|^ta$", re.I)
+# Canvas's, whatever its language calls them, and Blackboard's.
+TEST_LOGIN = re.compile(r"[0-9a-f]{40}|.*_previewuser", re.I)
 SUFFIX = re.compile(r"(jr|sr|ii|iii|iv|ph\.?d|m\.?d)\.?", re.I)
 UNREADABLE = re.compile("[\0-\x1f\x7f\ud800-\udfff\ufffd]")
 ADD_HEADER = "Put headings such as Name, Email, Student ID and Group above the columns."
@@ -112,7 +114,7 @@ def _under_headings(row: Row, columns: Columns, width: int, domain: str) -> Iter
 
 
 def _why_skip(cell: dict[str, str], name: str, has_address: bool) -> str:
-    if (name.casefold() == "test student" and not has_address) or cell["login"].lower().endswith("_previewuser"):
+    if (name.casefold() == "test student" and not has_address) or TEST_LOGIN.fullmatch(cell["login"]):
         return "The platform's own test student"
     if STAFF.search(cell["role"]) and "student" not in cell["role"].lower():
         return f"Not a student: {cell['role']}"

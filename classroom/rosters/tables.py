@@ -26,6 +26,8 @@ SEPARATORS = "\t;,|"
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "mac-roman", "cp850"]
 SAVE_AS = "Save the roster as CSV or xlsx."
 TOO_LONG = f"A roster may have at most {MOST_PEOPLE:,} rows. Split it, and import each part."
+# A row without a letter or digit is empty, or a rule drawn round a pasted table.
+WORD = re.compile(r"[^\W_]")
 INVISIBLE = re.compile("[\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
 
 
@@ -44,7 +46,8 @@ def read_table(data: bytes | str) -> list[Row]:
         return _workbook_rows(data)
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise RosterError(f"This workbook is in Excel's old format, or has a password. {SAVE_AS}")
-    encoding = chardet.detect(data, max_bytes=MOST_BYTES, include_encodings=ENCODINGS)["encoding"]
+    # Old line ends would tip chardet towards the Mac's encoding.
+    encoding = chardet.detect(data.replace(b"\r", b"\n"), max_bytes=MOST_BYTES, include_encodings=ENCODINGS)["encoding"]
     if not encoding:
         raise RosterError(f"This file is not text. {SAVE_AS}")
     return _text_rows(data.decode(encoding, errors="replace"))
@@ -114,7 +117,7 @@ def _shown(cell: Any) -> str:
 
 
 def _filled(rows: Iterable[Row]) -> list[Row]:
-    filled = (Row(line, tidy) for line, cells in rows if any(cells) and any(tidy := [_tidy(cell) for cell in cells]))
+    filled = (Row(line, [_tidy(cell) for cell in cells]) for line, cells in rows if WORD.search("".join(cells)))
     kept = list(islice(filled, MOST_PEOPLE + HEADER_WITHIN + 1))
     if len(kept) > MOST_PEOPLE + HEADER_WITHIN:
         raise RosterError(TOO_LONG, status=413)

@@ -6,6 +6,7 @@ from django.core.validators import DomainNameValidator
 
 from ..accounts.forms import NameField, address_field, time_zones
 from ..catalog import courses
+from ..changes import YEARS
 from ..models import Enrollment, Role, Section
 
 
@@ -82,6 +83,11 @@ class CopyForm(forms.Form):
             self.fields["starts"].help_text = "The others move by as many days, and keep their time of day."
         else:
             del self.fields["starts"]
+
+    def clean_starts(self) -> date:
+        if (starts := self.cleaned_data["starts"]).year not in YEARS:
+            raise forms.ValidationError(f"Give a year from {YEARS[0]} to {YEARS[-1]}.")
+        return starts
 
     def shift(self) -> timedelta:
         return self.cleaned_data["starts"] - self.first if self.first else timedelta()

@@ -69,10 +69,7 @@ def copy_section(section: Section, instructor: User, name: str, shift: timedelta
         assignment.pk, assignment.section, assignment._state.adding = None, copy, True
         for field in DATES:
             if moment := getattr(assignment, field):
-                try:
-                    setattr(assignment, field, shifted(moment, shift, section.zone))
-                except OverflowError:
-                    raise Refused("That would move a date off the end of the calendar.", 422) from None
+                setattr(assignment, field, shifted(moment, shift, section.zone))
         assignment.save()
     log(copy, f"Copied from {section}, with dates moved by {shift.days} days", instructor)
     return copy
