@@ -8,6 +8,7 @@ from .models import Adjustment, Assignment
 from .terms import Terms, terms_for
 
 State = Literal["not-started", "waiting", "graded", "late", "missing", "excused", "overridden", "held"]
+ROUNDING = 1e-9
 
 
 class Piece(NamedTuple):
@@ -44,7 +45,7 @@ def grade_of(
         return Grade("overridden", terms, adjustment.override_points)
 
     chosen = could_not_run = None
-    points_to_beat, waiting = -1.0, False
+    share, days_late, waiting = -1.0, 0, False
     for work_id, created_at, score, uses_attempt in work:
         if terms.has_closed(created_at):
             continue
@@ -53,15 +54,14 @@ def grade_of(
         elif not uses_attempt:
             could_not_run = work_id
         else:
-            days = terms.days_late(created_at)
-            kept = max(0.0, 1 - days * (assignment.penalty_percent or 0) / 100) if days else 1
-            points = round(assignment.points * score * kept, 2)
+            if days := terms.days_late(created_at):
+                score = score * max(0, 100 - days * (assignment.penalty_percent or 0)) / 100
             # Late work never lowers a grade, even where the latest counts.
-            if points > points_to_beat or (not days and assignment.policy == "latest"):
-                points_to_beat, chosen = points, Grade("late" if days else "graded", terms, points, work_id, days)
+            if score > share + ROUNDING or (not days and assignment.policy == "latest"):
+                chosen, share, days_late = work_id, score, days
 
     if chosen:
-        return chosen
+        return Grade("late" if days_late else "graded", terms, round(assignment.points * share, 2), chosen, days_late)
     if waiting:
         return Grade("waiting", terms)
     if could_not_run:

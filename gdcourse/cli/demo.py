@@ -1,0 +1,40 @@
+import sys
+
+import click
+
+from ._django import start_django
+
+
+@click.command()
+@click.option("--students", default=40, show_default=True, type=click.IntRange(1, 20_000))
+def command(students: int) -> None:
+    """Fill the section "demo" with invented students and some weeks of their work."""
+    start_django()
+
+    from classroom.links import sign_in_link
+    from classroom.models import Work
+    from classroom.work import Refused
+    from exercises.running import sandbox
+    from gdcourse.dashboard.demo.section import add_adjustments, demo_instructor, demo_students
+    from gdcourse.dashboard.demo.work import REACHED, hand_in
+
+    # A parent dies with the thread that started it, so this one must.
+    sandbox().warm()
+    try:
+        instructor = demo_instructor()
+        section = instructor.section
+        enrolled = demo_students(section, students)
+        with click.progressbar(length=students * len(REACHED), label="Handing in work", file=sys.stderr) as progress:
+            for count in hand_in(section, enrolled):
+                progress.update(count)
+        add_adjustments(instructor, enrolled)
+    except Refused as refusal:
+        raise click.ClickException(str(refusal)) from refusal
+
+    submissions = Work.objects.filter(assignment__section=section, assignment__kind="exercise")
+    click.echo(f"Section {section.slug} has {submissions.exclude(score=None).count():,} graded submissions.")
+    if ungraded := submissions.filter(score=None, uses_attempt=False).count():
+        click.echo(f"{ungraded:,} could not be graded. `gdcourse doctor` shows why.", err=True)
+    click.echo("Each link signs in once, while `gdcourse serve` runs. `gdcourse login EMAIL` prints another.\n")
+    for each in [instructor, *enrolled[:2]]:
+        click.echo(f"{each.get_role_display()} {each} <{each.user.email}>\n    {sign_in_link(each.user)}")

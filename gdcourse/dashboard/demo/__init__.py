@@ -1,0 +1,1 @@
+"""A section of invented students, whose work goes through the real grader."""

@@ -1,0 +1,77 @@
+from datetime import timedelta
+from random import Random
+
+import pytest
+from django.utils import timezone
+
+from classroom.catalog import assignment_in, assignments_of
+from classroom.gradebook import FEW, grade_rows, own_cell
+from classroom.models import Adjustment, Work
+
+NOW, DAY = timezone.now(), timedelta(days=1)
+
+
+def test_a_whole_class_gets_the_grades_that_its_students_get_one_by_one(section, enroll):
+    random = Random(0)
+    students, assignments = [enroll() for _ in range(FEW + 10)], assignments_of(section)
+    for number, each in enumerate(assignments):
+        each.points, each.policy = 10, ["best", "latest"][number % 2]
+        each.due_at = [NOW - 5 * DAY, None][number // 2 % 2]
+        each.closes_at = [NOW - 3 * DAY, None][number // 4 % 2]
+        each.penalty_percent = [15, None][number // 8 % 2]
+        each.grace_minutes = random.choice([0, 600])
+        each.save()
+        for student in random.sample(students, 5):
+            Adjustment.objects.create(assignment=each, enrollment=student, extended_to=NOW - random.randrange(8) * DAY)
+    Work.objects.bulk_create(
+        Work(
+            enrollment=random.choice(students),
+            assignment=random.choice(assignments),
+            created_at=NOW - step / 200 * DAY,
+            score=(score := random.choice([None, 0, 0, 1 / 3, 0.5, 0.5001, 1])),
+            uses_attempt=bool(score) or random.random() < 0.6,
+        )
+        for step in range(1600, 0, -1)
+    )
+
+    together = grade_rows(students, assignments, now=NOW)
+
+    assert together == [grade_rows([each], assignments, now=NOW)[0] for each in students]
+    assert {cell.grade.state for row in together for cell in row.cells} >= {"graded", "late", "waiting", "missing"}
+
+
+def test_excused_optional_and_removed_work_leaves_the_denominator(section, student):
+    required, optional, excused, removed = assignments = list(
+        assignment_in(section, "exercise", name) for name in ("batch-gd", "momentum", "parabola", "stability")
+    )
+    removed.removed = True
+    for each in (required, optional, excused):
+        Work.objects.create(enrollment=student, assignment=each, score=0.6)
+    Adjustment.objects.create(enrollment=student, assignment=excused, excused=True)
+
+    [row] = grade_rows([student], assignments)
+
+    assert (row.earned, row.possible, row.percent) == (12, 10, 120)
+
+
+def test_staff_preview_work_counts_after_the_class_has_closed(instructor, batch_gd):
+    batch_gd.due_at = NOW - DAY
+    assert own_cell(instructor, batch_gd).grade.state == "not-started"
+    Work.objects.create(enrollment=instructor, assignment=batch_gd, score=1)
+    assert own_cell(instructor, batch_gd).grade.points == 10
+
+
+@pytest.mark.parametrize("override", [None, 3])
+def test_a_tests_marks_are_held_until_the_last_extension_ends(section, student, enroll, override):
+    test = assignment_in(section, "quiz", "gradient-descent")
+    test.is_test, test.due_at = True, NOW
+    Work.objects.create(enrollment=student, assignment=test, created_at=NOW - DAY, score=0.75)
+    Adjustment.objects.create(enrollment=student, assignment=test, override_points=override)
+    Adjustment.objects.create(enrollment=enroll(), assignment=test, extended_to=NOW + 2 * DAY)
+
+    def seen(days):
+        [row] = grade_rows([student], [test], for_students=True, now=NOW + days * DAY)
+        return row.cells[0].grade.points, row.earned, row.possible
+
+    assert seen(1) == (None, 0, 0)
+    assert seen(3) == (3, 3, 4)

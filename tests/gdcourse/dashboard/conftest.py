@@ -1,0 +1,6 @@
+import pytest
+
+
+@pytest.fixture
+def staff(client_for, instructor):
+    return client_for(instructor)

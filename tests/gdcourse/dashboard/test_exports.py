@@ -1,0 +1,112 @@
+import csv
+import io
+import zipfile
+from datetime import timedelta
+
+import pytest
+from click.testing import CliRunner
+from django.utils import timezone
+from openpyxl import load_workbook
+
+from classroom.catalog import assignment_in
+from classroom.models import Adjustment, User, Work
+from exercises.queue import drain
+from exercises.submitting import submit
+from gdcourse.cli import main
+from tests.samples import RIGHT
+
+
+@pytest.fixture
+def term(section, enroll, instructor, batch_gd):
+    """Three activities are worth points: batch-gd (closed), parabola (open) and momentum (optional)."""
+    section.assignments.exclude(name__in=["batch-gd", "parabola", "momentum"]).update(points=0)
+    section.assignments.filter(name__in=["batch-gd", "momentum"]).update(due_at=timezone.now() + timedelta(minutes=-1))
+    ana = enroll(name="Ana Lê", email="ana@example.org", student_id="007", group="A", canvas_id="55", login="ale")
+    ben, cy = enroll(name="Ben", email="ben@example.org"), enroll(name="Cy")
+    User.objects.filter(pk=cy.user_id).update(email=None)
+    earlier = timezone.now() - timedelta(days=1)
+    for each in (ana, instructor, enroll(dropped=True)):
+        Work.objects.create(enrollment=each, assignment=batch_gd, score=2 / 3, created_at=earlier)
+    momentum = assignment_in(section, "exercise", "momentum")
+    Work.objects.create(enrollment=ana, assignment=momentum, score=0.5, created_at=earlier)
+    Adjustment.objects.create(enrollment=ben, assignment=batch_gd, excused=True)
+
+
+def download(staff, format):
+    return staff.get(f"/sections/spring/export/{format}/").getvalue()
+
+
+def lines(staff, format):
+    header, *rows = download(staff, format).decode("utf-8-sig").splitlines()
+    return [each.rpartition("[")[2].rstrip("]") for each in next(csv.reader([header]))], rows
+
+
+ITEMS = ["batch-gd", "parabola", "momentum"]
+
+
+def test_the_csv_and_the_workbook_have_names_scores_and_totals(staff, term):
+    assert lines(staff, "csv") == (
+        ["Name", "Email", "Student ID", "Group", *ITEMS, "Total", "Possible", "Percent"],
+        [
+            "Ana Lê,ana@example.org,007,A,6.67,,5,11.67,20,58.35",
+            "Ben,ben@example.org,,,excused,,,0,10,0",
+            "Cy,,,,0,,,0,20,0",
+        ],
+    )
+    sheet = load_workbook(io.BytesIO(download(staff, "xlsx"))).active
+    assert list(sheet.values)[1] == ("Ana Lê", "ana@example.org", "007", "A", 6.67, None, 5, 11.67, 20, 58.35)
+
+
+def test_canvas_gets_its_five_columns_and_a_row_of_points(staff, term):
+    assert lines(staff, "canvas") == (
+        ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", *ITEMS],
+        [
+            "Points Possible,,,,,10,10,0",
+            "Ana Lê,55,007,ale,A,6.67,,5",
+            "Ben,,,ben@example.org,Spring term,EX,,",
+            "Cy,,,,Spring term,0,,",
+        ],
+    )
+
+
+def test_moodle_gets_numbers_only_and_staff_learn_who_is_left_out(staff, term):
+    assert lines(staff, "moodle") == (["Email address", *ITEMS], ["ana@example.org,6.67,,5", "ben@example.org,,,"])
+    assert "left out: Cy" in staff.get("/sections/spring/export/").text
+
+    result = CliRunner().invoke(main, ["export", "spring", "--format", "moodle"])
+    assert result.stdout_bytes == download(staff, "moodle")
+    assert "Cy" in result.stderr
+
+
+def test_the_command_names_the_sections_when_given_another(section):
+    result = CliRunner().invoke(main, ["export", "sprung"])
+    assert result.exit_code == 1 and "spring" in result.stderr
+
+
+def test_no_name_becomes_a_formula_or_canvass_row_of_points(staff, enroll):
+    for name in ["=1+1", "\t=1+1", " \r@SUM(A1)", "+1+1", "-1+1", "\x07=1", "#N/A", "Points Possible"]:
+        enroll(name=name, group=name, student_id=name)
+
+    for format in ("csv", "canvas"):
+        rows = list(csv.reader(io.StringIO(download(staff, format).decode("utf-8-sig"))))
+        assert not [cell for row in rows for cell in row if cell.lstrip().startswith(tuple("=+-@"))]
+    assert sum("Points Possible" in row[0] for row in rows) == 1
+    sheet = load_workbook(io.BytesIO(download(staff, "xlsx"))).active
+    assert {cell.data_type for cell in sheet["A"]} == {"s"}
+
+
+def test_the_zip_has_every_submission_in_folders_that_no_name_can_escape(staff, enroll, instructor, batch_gd):
+    one, other = enroll(name="../../Đức\\x"), enroll(name="王")
+    submit(one, batch_gd, RIGHT)
+    submit(instructor, batch_gd, RIGHT)
+    drain()
+    submit(one, batch_gd, "θ = 2\n")
+    submit(other, batch_gd, "x = 3\n")
+
+    archive = zipfile.ZipFile(io.BytesIO(download(staff, "zip")))
+
+    assert {name: archive.read(name).decode() for name in archive.namelist()} == {
+        f"batch-gd/ducx-{one.pk}/001-score-100.py": RIGHT,
+        f"batch-gd/ducx-{one.pk}/002-ungraded.py": "θ = 2\n",
+        f"batch-gd/student-{other.pk}/001-ungraded.py": "x = 3\n",
+    }

@@ -1,0 +1,108 @@
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from classroom.catalog import assignment_in
+from classroom.models import Adjustment, Change, Role, Section
+
+DUE = datetime(2031, 2, 3, 12, 0, 30, tzinfo=UTC)
+
+
+@pytest.fixture(autouse=True)
+def in_new_york(section, instructor):
+    section.time_zone, instructor.user.time_zone = "America/New_York", "Asia/Tokyo"
+    section.save()
+    instructor.user.save()
+
+
+def send(client, address, **edits):
+    """Posts a page's form as it was shown, with some fields edited."""
+    form = client.get(address).context["form"]
+    shown = {field.name: field.field.widget.format_value(field.value()) or "" for field in form}
+    shown |= {field.name: "on" * bool(field.value()) for field in form if field.widget_type == "checkbox"}
+    return client.post(address, shown | {"clear": [], "reason": "The syllabus"} | edits)
+
+
+def rules_of(*assignments):
+    return "/sections/spring/rules/edit/?" + "&".join(f"activity={each.pk}" for each in assignments)
+
+
+@pytest.mark.parametrize(
+    ("typed", "in_utc"),
+    [
+        ("2031-03-08T23:59", "2031-03-09 04:59"),
+        ("2031-03-09T23:59", "2031-03-10 03:59"),
+        ("2031-11-02T01:30", "2031-11-02 06:30"),
+    ],
+)
+def test_times_are_typed_on_the_sections_clock_and_a_repeated_one_is_the_later(staff, batch_gd, typed, in_utc):
+    send(staff, rules_of(batch_gd), due_at=typed)
+
+    batch_gd.refresh_from_db()
+    assert f"{batch_gd.due_at:%Y-%m-%d %H:%M}" == in_utc
+    assert f'value="{typed}"' in staff.get(rules_of(batch_gd)).text
+
+
+@pytest.mark.parametrize(
+    ("edits", "message"),
+    [
+        ({"due_at": "2031-03-09T02:30"}, "The clocks skip 02:30"),
+        ({"due_at": "0001-01-01T00:00"}, "The year must be"),
+        ({"due_at": "soon"}, "Enter a date and time"),
+        ({"points": "nan"}, "Enter a number"),
+        ({"penalty_percent": "10"}, "needs a due time"),
+    ],
+)
+def test_a_bad_rule_is_refused_on_the_form(staff, batch_gd, edits, message):
+    assert message in send(staff, rules_of(batch_gd), **edits).text
+    assert not Change.objects.exists()
+
+
+def test_changing_many_activities_touches_only_what_was_edited(staff, section, batch_gd):
+    quiz = assignment_in(section, "quiz", "gradient-descent")
+    section.assignments.filter(pk=quiz.pk).update(due_at=DUE, policy="latest", opens_at=DUE - timedelta(days=1))
+    both = section.assignments.filter(pk__in=[batch_gd.pk, quiz.pk])
+
+    send(staff, rules_of(batch_gd, quiz), attempt_limit="3", clear=["opens_at"])
+
+    assert set(both.values_list("points", "due_at", "policy", "attempt_limit", "opens_at")) == {
+        (10, None, "best", 3, None),
+        (4, DUE, "latest", 3, None),
+    }
+    send(staff, rules_of(quiz), is_test="True")
+    assert Change.objects.first().what == "Test: no → yes"
+    assert "Test: no → yes" in staff.get("/sections/spring/log/", {"activity": quiz.pk}).text
+
+
+def test_an_assistant_reads_the_rules_but_cannot_change_them(client_for, enroll, batch_gd):
+    assistant = client_for(enroll(Role.ASSISTANT))
+    assert "?activity=" not in assistant.get("/sections/spring/rules/").text
+    assert assistant.post(rules_of(batch_gd), {"points": 1, "reason": "Mine"}).status_code == 403
+
+
+def test_staff_give_many_students_extra_attempts_and_take_them_back(staff, enroll, batch_gd):
+    batch_gd.attempt_limit = 1
+    batch_gd.save()
+    first, second, _ = enroll(), enroll(), enroll()
+    address = f"/sections/spring/adjustments/{batch_gd.pk}/"
+    assert "Tick at least one" in send(staff, address, extra_attempts="2").text
+
+    send(staff, address, student=[first.pk, second.pk], extra_attempts="2")
+    send(staff, address, student=[second.pk], take_back="")
+
+    assert dict(Adjustment.objects.values_list("enrollment", "extra_attempts")) == {first.pk: 2, second.pk: 0}
+
+
+def test_an_override_needs_a_reason_and_can_be_removed_until_archiving(staff, student, batch_gd):
+    cell = f"/sections/spring/gradebook/{student.pk}/{batch_gd.pk}/"
+    assert "Give a reason" in send(staff, cell, override_points="0", reason="").text
+
+    send(staff, cell, override_points="0", comment="See me")
+    send(staff, cell, override_points="")
+    Section.objects.update(archived_at=DUE)
+    assert "is archived" in send(staff, cell, override_points="10").text
+
+    assert [each.what for each in Change.objects.all()] == [
+        "Override: 0 → none",
+        "Override: none → 0\nComment: none → See me",
+    ]
