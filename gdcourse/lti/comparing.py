@@ -23,9 +23,9 @@ from .sending import undelivered
 
 log = logging.getLogger(__name__)
 
-# A section is looked at on every round while work is coming in, and otherwise at these intervals.
+# Whoever has just handed in work is looked at on every round, and a whole class at these intervals.
 BUSY_FOR = timedelta(minutes=1)
-QUIET_INTERVAL = timedelta(seconds=15)
+CLASS_INTERVAL = timedelta(seconds=15)
 ARCHIVED_INTERVAL = timedelta(hours=6)
 # Every grade is worked out again this often, whatever the summaries say.
 TRUST_FOR = timedelta(hours=1)
@@ -38,6 +38,7 @@ class LastLook:
     # The next closing time, which changes grades with no change in the database.
     good_until: datetime
     rules: Any = None
+    # By membership, the summary that their deliveries were made from.
     students: dict[int, Any] = field(default_factory=dict)
 
 
@@ -48,17 +49,24 @@ def notice_changes() -> None:
     """A chore."""
     now = timezone.now()
     contexts = list(Context.objects.exclude(section=None).select_related("section"))
-    newest = Work.objects.order_by("-id").values_list("assignment__section", "created_at")[:NEWEST_WORK]
-    busy = {section for section, at in newest if at > now - BUSY_FOR} if contexts else set()
+    newest = Work.objects.order_by("-id").values_list("assignment__section", "enrollment", "created_at")
+    busy = defaultdict(set)
+    for section, student, at in newest[:NEWEST_WORK] if contexts else ():
+        if at > now - BUSY_FOR:
+            busy[section].add(student)
     for context in contexts:
-        look = _looks.setdefault(context.pk, LastLook(now, now))
-        if context.section and (context.section_id in busy or now >= look.again_at):
-            look.again_at = now + (ARCHIVED_INTERVAL if context.section.archived_at else QUIET_INTERVAL)
-            try:
-                _look_at(context, look, now)
-            except Exception:
-                log.exception("Could not compare the grades of class %d", context.pk)
-                del _looks[context.pk]
+        assert context.section
+        look, students = _looks.setdefault(context.pk, LastLook(now, now)), students_in(context)
+        if now >= look.again_at:
+            look.again_at = now + (ARCHIVED_INTERVAL if context.section.archived_at else CLASS_INTERVAL)
+        elif context.section.pk in busy:
+            students = students.filter(pk__in=busy[context.section.pk])
+        else:
+            continue
+        try:
+            _look_at(context, students, look, now)
+        except Exception:
+            log.exception("Could not compare the grades of class %d", context.pk)
 
 
 def students_in(context: Context) -> QuerySet[Enrollment]:
@@ -72,7 +80,7 @@ def students_in(context: Context) -> QuerySet[Enrollment]:
     ).annotate(membership=F("user__lti_identities__memberships"))
 
 
-def _look_at(context: Context, look: LastLook, now: datetime) -> None:
+def _look_at(context: Context, students: QuerySet[Enrollment], look: LastLook, now: datetime) -> None:
     columns = list(context.columns.select_related("assignment__section").order_by("id"))
     if not columns:
         return
@@ -83,22 +91,26 @@ def _look_at(context: Context, look: LastLook, now: datetime) -> None:
     ]
     if rules != look.rules or now >= look.good_until:
         look.rules, look.students, look.good_until = rules, {}, now + TRUST_FOR
+    memberships = dict(students.values_list("id", "membership"))
     # Summed before grading, so that whatever changes in between shows next time.
-    memberships = dict(students_in(context).values_list("id", "membership"))
-    summaries = _summaries(assignments)
-    students = {student: (membership, summaries[student]) for student, membership in memberships.items()}
-    changed = {student: memberships[student] for student in students if students[student] != look.students.get(student)}
+    summaries = _summaries(assignments, list(memberships))
+    changed = {
+        each: memberships[each] for each in memberships if summaries[each] != look.students.get(memberships[each])
+    }
     if changed:
         closings = _compare(columns, changed, now)
         look.good_until = min([look.good_until, *(at for at in closings if at >= now)])
+        look.students |= {membership: summaries[student] for student, membership in changed.items()}
     # Nothing is owed to somebody who has left. No grade has this maximum, so it is owed again if they return.
-    if (left := undelivered(context).exclude(membership__in=students_in(context).values("membership"))).exists():
-        left.update(due_at=None, maximum=0)
-    look.students = students
+    left = undelivered(context).exclude(membership__in=students_in(context).values("membership"))
+    for membership in set(left.values_list("membership", flat=True)):
+        left.filter(membership=membership).update(due_at=None, maximum=0)
+        look.students.pop(membership, None)
 
 
-def _summaries(assignments: list[Assignment]) -> dict[int, list[Any]]:
-    work = Work.objects.filter(assignment__in=assignments).values_list("enrollment")
+def _summaries(assignments: list[Assignment], students: list[int]) -> dict[int, list[Any]]:
+    among = {"assignment__in": assignments, "enrollment__in": students}
+    work = Work.objects.filter(**among).values_list("enrollment")
     sums = work.annotate(
         rows=Count("id"),
         scored=Count("score"),
@@ -106,7 +118,7 @@ def _summaries(assignments: list[Assignment]) -> dict[int, list[Any]]:
         weighted=Sum(F("score") * F("id"), output_field=FloatField()),
         unusable=Sum("id", filter=Q(uses_attempt=False)),
     )
-    adjustments = Adjustment.objects.filter(assignment__in=assignments).order_by("id")
+    adjustments = Adjustment.objects.filter(**among).order_by("id")
     summaries = defaultdict(list)
     for student, *summary in [
         *sums,

@@ -1,5 +1,6 @@
 """Requests to a platform, which either succeed in time or fail with a cause that an instructor can read."""
 
+import re
 from typing import Any
 
 import requests
@@ -11,6 +12,7 @@ from .messages import one_line
 
 # To connect, and between the parts of an answer.
 TIMEOUT_SECONDS = (5, 20)
+JSON_MESSAGE = re.compile(r'"(?:message|error_description)": *"([^"]+)"')
 
 
 class PlatformError(Exception):
@@ -45,7 +47,9 @@ class PlatformSession(requests.Session):
 def _refusal(response: requests.Response) -> PlatformError:
     status = response.status_code
     # Moodle gives its cause as the status line's reason, and Canvas in the body.
-    said = one_line(f"{response.reason}. {strip_tags(response.text[:2000])}")
+    body = response.text[:2000]
+    message = JSON_MESSAGE.search(body)
+    said = one_line(f"{response.reason}. {message[1] if message else strip_tags(body)}")
     if status == 429 or (status == 403 and "rate limit exceeded" in said.lower()):
         cause, is_outage = "The platform asked us to slow down.", True
     else:

@@ -36,17 +36,18 @@ def admit(context: Context, people: Sequence[Person]) -> None:
     lock(context.platform)
     theirs = context.memberships.filter(identity__subject__in=[person.subject for person in people])
     theirs.update(seen_at=timezone.now())
-    known = {each.identity.subject: each for each in theirs.select_related("identity__user")}
+    placed = theirs.filter(identity__user__enrollments__section=context.section).select_related("identity__user")
+    known = {each.identity.subject: each for each in placed}
     for person in people:
         membership = known.get(person.subject)
         identity = membership.identity if membership else identify(context.platform, person)
         _fill_in(identity.user, person)
         if not membership:
-            Membership.objects.create(context=context, identity=identity, role=person.role)
-            _enroll(context, identity.user, person, is_new=True)
+            context.memberships.update_or_create(identity=identity, defaults={"role": person.role})
+            _enroll(context, identity.user, person, None)
         elif membership.role != person.role:
             Membership.objects.filter(pk=membership.pk).update(role=person.role)
-            _enroll(context, identity.user, person, is_new=False, returns=membership.role is None)
+            _enroll(context, identity.user, person, membership)
 
 
 @transaction.atomic
@@ -63,11 +64,17 @@ def dismiss(context: Context, gone: QuerySet[Membership]) -> None:
             save_because(enrollment, f"No longer listed by {context.platform}", "dropped")
 
 
-def may_link(platform: Platform, identity: Identity | None, account: User) -> bool:
+def may_link(platform: Platform, person: Person, account: User) -> bool:
     """Whether `account` can take the place of the one that launches and rosters make, with no work left behind."""
     if account.is_guest or account.lti_identities.filter(issuer=platform.issuer).exists():
         return False
-    return not identity or (identity.user.is_guest and not Work.objects.filter(enrollment__user=identity.user).exists())
+    # An account whose address was only typed may yet be handed to that address's owner, and a link would outlast that.
+    if not (account.email_verified or account.can_teach or account.email == person.email):
+        return False
+    if not (identity := identity_of(platform, person)):
+        return True
+    made = identity.user
+    return made.is_guest and made.is_active and not Work.objects.filter(enrollment__user=made).exists()
 
 
 @transaction.atomic
@@ -89,9 +96,10 @@ def link(platform: Platform, person: Person, account: User) -> None:
         else:
             place.user = account
             place.save()
-    guest, identity.user = identity.user, account
+    # Kept, turned off, since the logs may name it.
+    User.objects.filter(pk=identity.user_id).update(is_active=False, email=None)
+    identity.user = account
     identity.save()
-    guest.delete()
 
 
 def _if_free(address: str) -> str | None:
@@ -105,18 +113,18 @@ def _fill_in(user: User, person: Person) -> None:
         user.save(update_fields=["name", "email"])
 
 
-def _enroll(context: Context, user: User, person: Person, *, is_new: bool, returns: bool = False) -> None:
+def _enroll(context: Context, user: User, person: Person, before: Membership | None) -> None:
     assert person.role
     # The address as the login too, so that staff see it even where another account holds it.
     facts = {"role": person.role, "student_id": person.student_id[:100], "login": person.email}
     enrollment, made = Enrollment.objects.get_or_create(section=context.section, user=user, defaults=facts)
     if made:
         return
-    if is_new:
+    if not before:
         enrollment.role = max(enrollment.role, person.role)
     elif not _is_last_instructor(enrollment):
         enrollment.role = person.role
-    if returns or enrollment.on_hold:
+    if enrollment.on_hold or (before and before.role is None):
         enrollment.dropped = enrollment.on_hold = False
     save_because(enrollment, f"As listed by {context.platform}", "role", "dropped", "on_hold")
 

@@ -107,7 +107,7 @@ def _ask_which_account(request: HttpRequest, launch: Launch, message: Message) -
     """Asks somebody who seems to have an account already. Only signing in to it links it."""
     identity = identity_of(launch.platform, message)
     account = request.user if isinstance(request.user, User) else None
-    account = account if account and may_link(launch.platform, identity, account) else None
+    account = account if account and may_link(launch.platform, message, account) else None
     if account and request.POST.get("account") == "link":
         link(launch.platform, message, account)
     if request.POST.get("account") == "sign-in":
@@ -116,7 +116,7 @@ def _ask_which_account(request: HttpRequest, launch: Launch, message: Message) -
     if request.method == "POST":
         return None
     holder = None if identity and identity.user.last_login else User.objects.filter(email=message.email).first()
-    if account or (holder and may_link(launch.platform, identity, holder)):
+    if account or (holder and may_link(launch.platform, message, holder)):
         return render(request, "lti/account.html", {"launch": launch, "person": message, "account": account})
     return None
 

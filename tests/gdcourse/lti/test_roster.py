@@ -1,0 +1,83 @@
+import pytest
+from django.urls import reverse
+
+from classroom.models import Enrollment, Role, Section, User
+from gdcourse.lti.models import Context
+from gdcourse.lti.syncing import sync_classes
+from tests.gdcourse.lti.campus import INSTRUCTOR, member
+
+EVERYBODY = {"Ida", "Ada", "Bo", "Cy", "Di"}
+
+
+@pytest.fixture
+def sync(campus):
+    """Presses the instructor's button in a class of five, on three pages, and gives who is in the section."""
+    ida = campus.launch("ida", INSTRUCTOR).client
+    campus.members = [member("ida", "Instructor"), *map(member, ["ada", "bo", "cy", "di"])]
+
+    def sync():
+        ida.post(reverse("lti-section", args=[Section.objects.get().slug]), {"context": Context.objects.first().pk})
+        sync_classes()
+        return set(Enrollment.objects.filter(dropped=False).values_list("user__name", flat=True))
+
+    assert sync() == EVERYBODY
+    return sync
+
+
+def test_the_roster_follows_leavers_returners_and_new_roles(campus, sync):
+    before = campus.members
+    campus.members = [*before[:2], member("bo", status="Inactive"), member("cy", "Instructor"), member("ed", "Mentor")]
+    assert sync() == {"Ida", "Ada", "Cy"}
+    assert Enrollment.objects.get(user__name="Cy").role == Role.INSTRUCTOR
+    campus.members = before
+    assert sync() == EVERYBODY
+    assert Enrollment.objects.get(user__name="Cy").role == Role.STUDENT
+
+
+def test_a_launch_finds_the_account_that_the_roster_made(campus, sync):
+    assert campus.launch("ada").status_code == 302
+    assert Enrollment.objects.count() == len(EVERYBODY)
+
+
+@pytest.mark.parametrize(
+    ("page", "answer", "said"),
+    [
+        ("from=2", (500, "", {}), "answered 500"),
+        ("from=2", (200, '{"members": [{"user_', {}), "not the list"),
+        ("from=2", (200, {"error": "busy"}, {}), "not the list"),
+        ("from=2", (200, {"members": [{"name": "No id"}]}, {}), "not the list"),
+        ("from=2", (200, {"members": []}, {"Link": '</members?class=1>; rel="next"'}), "never end"),
+        ("class=1", (200, {"members": []}, {}), "listed nobody"),
+    ],
+)
+def test_nobody_is_dropped_on_a_partial_reply(campus, sync, page, answer, said):
+    campus.meddle = lambda path, _: page in path and answer
+    assert sync() == EVERYBODY
+    assert said in Context.objects.get().sync_problem
+
+
+def test_our_token_follows_no_link_to_another_site(campus, sync):
+    elsewhere = {"Link": f'<{campus.url.replace("127.0.0.1", "localhost")}/elsewhere>; rel="next"'}
+    campus.meddle = lambda path, _: "from=2" in path and (200, {"members": []}, elsewhere)
+    assert sync() == EVERYBODY
+    assert "/elsewhere" not in campus.paths
+
+
+def test_somebody_who_slips_between_two_pages_is_not_dropped(campus, sync):
+    def ada_leaves_after_the_first_page(path, _):
+        if "from=2" in path:
+            campus.members = [each for each in campus.members if each["user_id"] != "ada"]
+
+    campus.meddle = ada_leaves_after_the_first_page
+    assert "Bo" in sync()
+
+
+def test_the_last_instructor_and_people_added_here_stay(campus, sync):
+    Enrollment.objects.create(section=Section.objects.get(), user=User.objects.create_user(None, name="Auditor"))
+    campus.members = [member("ada")]
+    assert sync() == {"Ida", "Ada", "Auditor"}
+
+
+def test_somebody_dropped_here_is_not_brought_back(sync):
+    Enrollment.objects.filter(user__name="Ada").update(dropped=True)
+    assert sync() == EVERYBODY - {"Ada"}

@@ -1,0 +1,209 @@
+import threading
+from datetime import timedelta
+
+import pytest
+from django.urls import reverse
+from django.utils import timezone
+
+from classroom.models import Adjustment, Assignment, Enrollment, Work
+from gdcourse.lti import comparing, http, sending
+from gdcourse.lti.models import Delivery
+from gdcourse.lti.syncing import sync_classes
+from tests.gdcourse.lti.campus import BATCH_GD, INSTRUCTOR, Campus, member
+
+
+@pytest.fixture
+def ida(campus):
+    """An instructor's browser, in a class with Ada and Bo."""
+    campus.launch("ada")
+    campus.launch("bo")
+    return campus.launch("ida", INSTRUCTOR).client
+
+
+@pytest.fixture
+def upkeep(campus, wait, ida):
+    """Lets time pass, runs the chores, and gives the platform's scores for the exercise."""
+
+    def upkeep(**span):
+        wait(**span or {"seconds": 20})
+        comparing.notice_changes()
+        campus.platform.refresh_from_db()
+        sending.send_to(campus.platform)
+        return {student: score for (student, column), score in campus.gradebook().items() if column == "batch-gd"}
+
+    return upkeep
+
+
+def place_of(name):
+    place = Enrollment.objects.get(user__name=name)
+    return {"enrollment": place, "assignment": place.section.assignments.get(name="batch-gd")}
+
+
+def hand_in(name, score):
+    return Work.objects.create(**place_of(name), score=score, created_at=timezone.now())
+
+
+def adjust(name, **changes):
+    Adjustment.objects.update_or_create(**place_of(name), defaults=changes)
+
+
+def page_url():
+    return reverse("lti-section", args=[place_of("Ada")["enrollment"].section.slug])
+
+
+def test_a_fresh_score_goes_in_the_next_round_and_only_once(campus, upkeep):
+    assert upkeep() == {}
+    work = hand_in("Ada", 0.75)
+    hand_in("Ida", 1)
+    assert upkeep(seconds=2) == {"ada": 7.5}
+    upkeep(hours=2)
+    [score] = campus.scores
+    assert (score["scoreMaximum"], score["gradingProgress"]) == (10, "FullyGraded")
+    assert score["submission"]["submittedAt"] == work.created_at.isoformat(timespec="milliseconds")
+
+
+def test_regrades_overrides_excusals_and_new_points_all_arrive_with_one_token(campus, upkeep):
+    hand_in("Ada", 0.5)
+    assert upkeep(minutes=2) == {"ada": 5}
+    Work.objects.update(score=0.8)
+    assert upkeep() == {"ada": 8}
+    Assignment.objects.update(points=20)
+    assert upkeep() == {"ada": 16}
+    adjust("Ada", override_points=21)
+    assert upkeep() == {"ada": 21}
+    adjust("Ada", excused=True)
+    assert upkeep() == {"ada": None}
+    assert len(campus.tokens) == 1
+
+
+def test_missing_work_arrives_as_zero_when_the_deadline_passes_and_an_extension_clears_it(upkeep):
+    Assignment.objects.update(due_at=timezone.now() + timedelta(minutes=5))
+    assert upkeep() == {}
+    assert upkeep(minutes=5) == {"ada": 0, "bo": 0}
+    adjust("Bo", extended_to=timezone.now() + timedelta(minutes=5))
+    assert upkeep() == {"ada": 0, "bo": None}
+    assert upkeep(minutes=5) == {"ada": 0, "bo": 0}
+
+
+def test_a_tests_marks_are_held_until_the_last_extension_ends(upkeep, ida):
+    Assignment.objects.update(is_test=True, due_at=timezone.now() + timedelta(minutes=5))
+    adjust("Bo", extended_to=timezone.now() + timedelta(minutes=20))
+    hand_in("Ada", 1)
+    assert upkeep(minutes=10) == {}
+    assert "Held until the test closes" in ida.get(page_url()).text
+    assert upkeep(minutes=11) == {"ada": 10, "bo": 0}
+
+
+def test_only_students_whose_grades_may_have_moved_are_graded_again(upkeep, monkeypatch):
+    upkeep()
+    graded, grade_rows = [], comparing.grade_rows
+    monkeypatch.setattr(comparing, "grade_rows", lambda who, *a, **k: graded.extend(who) or grade_rows(who, *a, **k))
+    upkeep()
+    work = hand_in("Bo", 1)
+    upkeep()
+    assert graded == [work.enrollment]
+
+
+def test_two_changes_within_a_second_both_arrive_in_order(campus, upkeep):
+    hand_in("Ada", 0.5)
+    upkeep()
+    hand_in("Ada", 1)
+    upkeep(seconds=0)
+    assert upkeep(seconds=1) == {"ada": 10}
+    assert sum("scores" in path for path in campus.paths) == 2
+
+
+def test_a_refused_student_holds_up_nobody_and_the_instructor_sees_why_and_retries(campus, upkeep, ida):
+    refusal = 422, {"errors": {"message": "User not found in course"}}, {}
+    campus.meddle = lambda _, score: score.get("userId") == "ada" and refusal
+    hand_in("Ada", 1)
+    hand_in("Bo", 1)
+    for _ in range(4):
+        assert upkeep(minutes=1) == {"bo": 10}
+    assert ". User not found in course" in ida.get(page_url()).text
+    campus.meddle = lambda *_: None
+    assert upkeep(seconds=2) == {"bo": 10}
+    ida.post(page_url(), {"retry": ""})
+    assert upkeep(seconds=2) == {"ada": 10, "bo": 10}
+    assert "No score is waiting" in ida.get(page_url()).text
+
+
+@pytest.mark.parametrize(
+    ("answer", "seconds"),
+    [
+        ((429, "", {"Retry-After": "120"}), 120),
+        ((503, "", {"Retry-After": "soon"}), 5),
+        ((403, "403 Forbidden (Rate Limit Exceeded)", {}), 5),
+    ],
+)
+def test_a_busy_platform_is_left_alone_for_as_long_as_it_asks(campus, upkeep, answer, seconds):
+    campus.meddle = lambda _, score: score and answer
+    hand_in("Ada", 1)
+    hand_in("Bo", 1)
+    upkeep()
+    upkeep(seconds=seconds - 3)
+    assert sum("scores" in path for path in campus.paths) == 1
+    campus.meddle = lambda *_: None
+    assert upkeep(seconds=4) == {"ada": 10, "bo": 10}
+
+
+@pytest.mark.parametrize(
+    ("at", "answer", "said"),
+    [
+        ("scores", (302, "", {"Location": "/keys"}), "answered 302"),
+        ("token", (400, {"error": "invalid_client"}, {}), "invalid_client"),
+        ("token", (200, "<html>", {}), "did not answer with a token"),
+    ],
+)
+def test_what_only_looks_like_success_is_not_delivered(campus, upkeep, ida, at, answer, said):
+    campus.meddle = lambda path, _: at in path and answer
+    hand_in("Ada", 1)
+    upkeep()
+    assert Delivery.objects.get().delivered_at is None
+    assert said in ida.get(page_url()).text
+
+
+def test_a_revoked_token_is_replaced_at_once(campus, upkeep):
+    hand_in("Ada", 1)
+    upkeep()
+    campus.tokens.clear()
+    hand_in("Bo", 1)
+    assert upkeep() == {"ada": 10, "bo": 10}
+
+
+def test_a_dropped_student_is_owed_nothing_until_they_return(campus, upkeep):
+    campus.meddle = lambda _, score: score and (422, "", {})
+    hand_in("Ada", 1)
+    upkeep()
+    campus.meddle = lambda *_: None
+    Enrollment.objects.filter(user__name="Ada").update(dropped=True)
+    assert upkeep() == {}
+    Enrollment.objects.update(dropped=False)
+    assert upkeep() == {"ada": 10}
+
+
+def test_a_column_whose_link_nobody_opened_gets_its_scores(campus, upkeep):
+    campus.members = [member("ada"), member("bo")]
+    campus.columns = [{"id": f"{campus.url}/columns/unopened?type_id=1", "resourceId": BATCH_GD}]
+    hand_in("Ada", 1)
+    sync_classes()
+    upkeep()
+    assert campus.gradebook()["ada", "unopened"] == 10
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_platform_that_hangs_holds_up_no_other_and_is_given_up_on(campus, monkeypatch):
+    monkeypatch.setattr(http, "TIMEOUT_SECONDS", 1)
+    stuck, released = Campus(), threading.Event()
+    stuck.meddle = lambda _, score: score and released.wait(10) and (500, "", {})
+    for platform, student in [(stuck, "ada"), (campus, "bo")]:
+        platform.launch(student)
+        hand_in(student.title(), 1)
+    comparing.notice_changes()
+    sending.send_scores()
+    sending._senders[campus.platform.pk].join()
+    assert campus.gradebook() == {("bo", "batch-gd"): 10}
+    sending._senders[stuck.platform.pk].join()
+    released.set()
+    stuck.close()
+    assert Delivery.objects.exclude(due_at=None).get().problem == "The platform did not answer in time."
