@@ -31,8 +31,8 @@ def answer(
         # This locks the student, so what follows sees every answer that came first.
         work = start_work(enrollment, assignment, attempt.number)
         saved = attempt if attempt.pk else _save(attempt)
-        if saved.questions[position] != attempt.questions[position]:
-            raise Refused("This question has just been edited. Please look at it again.")
+        if saved.questions != attempt.questions:
+            raise Refused("This quiz has just been edited. Please look at it again.")
         earlier = dict(saved.answers.values_list("position", "right"))
         if position in earlier:
             raise Refused("You had already answered this question, and your first answer stands.")

@@ -8,6 +8,7 @@ from functools import lru_cache
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.safestring import SafeString
+from django.utils.text import slugify
 
 from classroom.courses import Activity, Course
 from classroom.markdown import render, render_inline
@@ -136,7 +137,8 @@ def _shown(asked: Asked, result: Mark | None, held: bool, lessons: Lessons) -> S
 
 @lru_cache(maxsize=4096)
 def _block(text: str, lessons: Lessons) -> SafeString:
-    return render(text, lambda name: reverse(lessons[0], args=[lessons[1], name]))
+    # A badly written link leads nowhere, and does not break the page.
+    return render(text, lambda name: reverse(lessons[0], args=[lessons[1], slugify(name) or "-"]))
 
 
 _line = lru_cache(maxsize=4096)(render_inline)

@@ -1,0 +1,46 @@
+"""What is wrong with an exercise or a cell. Lessons and quizzes have their checks beside their own code."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from classroom.courses import Course, CourseError, read_text
+from gdcourse.folders import BUNDLED_COURSE
+from gdcourse.lessons.checking import markdown_problems, text_problems
+from graders.errors import explain_ending
+from graders.exercise import ExerciseError, load_exercise
+from graders.proof import lesson_links
+from graders.sandbox import Job, Sandbox
+
+from .layout import course_in
+
+
+def prompt_problems(course: Course, folder: Path) -> Iterator[CourseError]:
+    prompt = folder / "prompt.md"
+    yield from markdown_problems(course, prompt)
+    if not re.match(r"\s*# +\S", read_text(prompt)):
+        yield CourseError(prompt, "a prompt starts with its title, such as `# The mean of each column`", 1)
+
+
+def hint_problems(course: Course, folder: Path) -> Iterator[CourseError]:
+    """A hint may also lead to a bundled lesson, as those of a copied exercise do."""
+    try:
+        links = lesson_links(load_exercise(folder))
+    except ExerciseError:
+        return  # The proof gives the cause.
+    grader, bundled = folder / "grader.py", course_in(BUNDLED_COURSE)
+    lines = read_text(grader).split("\n")
+    for link in sorted(links):
+        home = course if course.find("lesson", link.partition("#")[0]) else bundled
+        line = next((number for number, text in enumerate(lines, 1) if link in text), None)
+        for cause in text_problems(home, f"[hint](<lesson:{link}>)"):
+            yield CourseError(grader, f"a mistake links to {link}, but {cause}", line)
+
+
+def cell_problems(file: Path, sandbox: Sandbox) -> Iterator[CourseError]:
+    job = Job(read_text(file))
+    run = sandbox.run(job)
+    if run.ending != "finished":
+        yield CourseError(file, explain_ending(run, job.limits).title)
+    elif raised := run.top_level:
+        yield CourseError(file, f"{raised.kind}: {raised.message}", raised.line)

@@ -1,0 +1,67 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from classroom.courses import load_course
+from gdcourse.authoring.checking import check
+from gdcourse.cli import main
+
+
+def new(*arguments):
+    return CliRunner().invoke(main, ["new", *map(str, arguments)])
+
+
+def test_a_newcomer_starts_and_checks_a_course_with_no_database(tmp_path):
+    def gdcourse(*arguments):
+        environment = {name: value for name, value in os.environ.items() if not name.startswith(("GDCOURSE", "DJANGO"))}
+        command = [Path(sys.executable).with_name("gdcourse"), *arguments]
+        return subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=True).stdout
+
+    assert "gdcourse check first-steps" in gdcourse("new", "course", "first-steps")
+    assert gdcourse("check", "first-steps", "--seeds", "2") == "first-steps: no problems.\n"
+    assert [each.name for each in tmp_path.iterdir()] == ["first-steps"]
+
+
+def test_a_copy_of_the_bundled_course_passes_and_is_not_public(tmp_path, sandbox):
+    assert (
+        "solutions and answers are public"
+        in new("course", tmp_path / "my-descent", "--from", "gradient-descent").output
+    )
+    course = load_course(tmp_path / "my-descent")
+    assert (course.title, course.public, len(course.all("exercise"))) == ("My descent", False, 12)
+    outcome = check(course.folder, 1, sandbox)
+    assert outcome.problems == outcome.unchecked == []
+
+
+@pytest.mark.parametrize("original", [[], ["--from", "batch-gd"]])
+def test_a_new_exercise_passes_in_a_course_that_lacks_the_bundled_lessons(course, sandbox, original):
+    assert "::exercise second" in new("exercise", course / "second", *original).output
+    outcome = check(load_course(course).find("exercise", "second").path, 1, sandbox)
+    assert outcome.problems == outcome.unchecked == []
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "more", "says"),
+    [
+        ("course", "statistics", [], "already exists"),
+        ("exercise", "statistics/column-means", ["--from", "parabola"], "already exists"),
+        ("course", "statistics/cells/outlier.py/a", [], "Not a directory"),
+        ("course", "My Course", [], "small letters"),
+        ("exercise", "Sum.py", [], "small letters"),
+        ("course", "gradient-descent", [], "another course of this name"),
+        ("course", "other", ["--from", "descent"], "only gradient-descent"),
+        ("exercise", "other", ["--from", "batch"], "batch-gd"),
+    ],
+)
+def test_a_refusal_says_why_and_changes_nothing(course, tmp_path, kind, name, more, says):
+    def files():
+        return {each: each.is_file() and each.read_bytes() for each in tmp_path.rglob("*")}
+
+    before = files()
+    result = new(kind, tmp_path / name, *more)
+    assert (result.exit_code, says in result.output) == (1, True), result.output
+    assert files() == before
