@@ -57,11 +57,13 @@ def await_report(grading: Grading, seconds: float = 0.15) -> Grading:
         return grading
     try:
         deadline, pause = time.monotonic() + seconds, 0.004
+        this = Grading.objects.filter(pk=grading.pk, finished_at__isnull=False)
         while time.monotonic() < deadline:
             time.sleep(pause)
             pause *= 1.2
-            if finished := Grading.objects.filter(pk=grading.pk, finished_at__isnull=False).first():
-                return finished
+            if finished := this.values("status", "finished_at", "outcome", "report", "slow")[:1]:
+                vars(grading).update(finished[0])
+                break
         return grading
     finally:
         _may_wait.release()

@@ -10,6 +10,7 @@ from django.utils.deprecation import MiddlewareMixin
 
 from classroom.courses import CourseError
 from classroom.work import Refused
+from graders.exercise import ExerciseError
 
 log = logging.getLogger(__name__)
 
@@ -36,11 +37,12 @@ class RefusalMiddleware(MiddlewareMixin):
             if error.retry_after:
                 response["Retry-After"] = error.retry_after
             return response
-        if isinstance(error, CourseError):
+        if isinstance(error, CourseError | ExerciseError):
             log.error("%s", error)
             return refusal(request, 503, "This part of the course has a broken file. `gdcourse check` shows where.")
         if isinstance(error, OperationalError | InterfaceError):
-            trouble = "the server's disk is full" if "full" in str(error).lower() else "the database is not answering"
+            is_full = "disk is full" in str(error) or "No space left" in str(error)
+            trouble = "the server's disk is full" if is_full else "the database is not answering"
             log.error("Refused a request: %s", trouble)
             response = refusal(request, 503, f"That was not saved, because {trouble}. Keep your text and try again.")
             response["Retry-After"] = 5

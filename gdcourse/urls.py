@@ -1,6 +1,8 @@
 from django.contrib import admin
 from django.urls import include, path
 
+from .own_data import own_download
+
 urlpatterns = [
     path("", include("gdcourse.dashboard.urls")),
     path("", include("gdcourse.lessons.urls")),
@@ -10,5 +12,6 @@ urlpatterns = [
     path("", include("exercises.urls")),
     path("", include("quizzes.urls")),
     path("", include("classroom.urls")),
+    path("accounts/profile/data/", own_download, name="own-data"),
     path("admin/", admin.site.urls),
 ]

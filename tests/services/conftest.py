@@ -1,0 +1,28 @@
+import shutil
+
+import pytest
+
+from benchmarks.programs import postgres_programs
+from benchmarks.site import running_site, scratch_folder
+
+
+@pytest.fixture
+def needs_services():
+    if not postgres_programs():
+        pytest.skip("PostgreSQL is not installed")
+    if not shutil.which("redis-server"):
+        pytest.skip("Redis is not installed")
+
+
+@pytest.fixture
+def folder():
+    with scratch_folder() as folder:
+        yield folder
+
+
+@pytest.fixture(params=[0, 2], ids=["built-in", "celery"])
+def either_site(request):
+    if request.param:
+        request.getfixturevalue("needs_services")
+    with running_site(celery_workers=request.param) as site:
+        yield site
