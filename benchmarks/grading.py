@@ -87,9 +87,8 @@ def main(names: Sequence[str]) -> None:
     for row in rows(names):
         measured.append(row)
         in_c = f"C/{row.c / row.seconds:.1f}" if row.seconds < row.c else f"{row.seconds / row.c:.1f} C"
-        print(
-            f"{row.exercise:17}{row.what:29}{row.seconds * 1e3:7.1f}{row.cpu_seconds * 1e3:8.1f}{in_c:>8}  {row.verdict}"
-        )
+        times = f"{row.seconds * 1e3:7.1f}{row.cpu_seconds * 1e3:8.1f}{in_c:>8}"
+        print(f"{row.exercise:17}{row.what:29}{times}  {row.verdict}")
     right = {row.exercise: row.seconds for row in measured if row.what == "right"}
     wrong = statistics.mean(row.seconds / right[row.exercise] for row in measured if row.what.startswith("wrong"))
     print(f"\nC = {statistics.median(row.c for row in measured) * 1e3:.0f} ms.", end=" ")

@@ -59,7 +59,10 @@ class Keeper:
                 said, complaint = self._parent.communicate()
             except OSError as error:
                 said, complaint = b"", str(error).encode()
-            if said != wire.READY:
+            if said.endswith(wire.READY):
+                if b"Traceback" in complaint:
+                    print("The sandbox's parent failed.", complaint.decode(errors="replace"), file=sys.stderr)
+            else:
                 reason = said if said.startswith(wire.UNAVAILABLE) else wire.BROKEN + complaint[-1000:]
                 while waiting.poll(0) and self._refuse_one(reason):
                     pass

@@ -53,7 +53,9 @@ def load(heavy: bool, files: bool) -> None:
     site.setquit()
     child.prepare()
     warnings.formatwarning = tracebacks.format_warning
-    sys.stdout = sys.stderr = io.TextIOWrapper(Output(), "utf-8", "backslashreplace", write_through=True)  # type: ignore[type-var]
+    sys.stdout, sys.stderr = (
+        io.TextIOWrapper(Output(descriptor), "utf-8", "backslashreplace", write_through=True) for descriptor in (1, 2)
+    )
     sys.argv[:] = ["submission.py"]
     sys.dont_write_bytecode = True
     sys.meta_path.insert(sys.meta_path.index(PathFinder), Finder(heavy, files))
@@ -83,18 +85,19 @@ def _use_once(heavy: bool) -> None:
 class Output(io.RawIOBase):
     """Unbuffered, so that what was printed survives a time-out. Printing past the limit does nothing."""
 
-    full = False
+    def __init__(self, descriptor: int) -> None:
+        self.descriptor, self.full = descriptor, False
 
     def writable(self) -> bool:
         return True
 
     def fileno(self) -> int:
-        return 1
+        return self.descriptor
 
     def write(self, data: Any) -> int:
         if not self.full:
             try:
-                os.write(1, data)
+                os.write(self.descriptor, data)
             except OSError:
                 self.full = True
         return len(data)
@@ -113,13 +116,13 @@ class Finder:
             child.leave(wire.NEEDS_HEAVY)
         if path and self.files:
             return None  # Inside a package, Python's own finder works.
-        folders = path or ([self.packages[name].parent] if name in self.packages else self.standard)
+        top_level = [self.packages[name].parent] if name in self.packages else self.standard
         stem = name.rpartition(".")[2]
-        for folder in folders:
+        for folder in map(Path, path) if path else top_level:
             for file in [f"{stem}/__init__.py", *(stem + suffix for suffix in all_suffixes())]:
                 with contextlib.suppress(OSError):
-                    if Path(folder, file).is_file():
+                    if (folder / file).is_file():
                         if not self.files:
                             child.leave(wire.CANNOT_LOAD)
-                        return spec_from_file_location(name, Path(folder, file))
+                        return spec_from_file_location(name, folder / file)
         return None

@@ -63,7 +63,7 @@ class Lock:
 
     def works(self) -> bool:
         """Tries it on a child, which must still reach the libraries: root may not, once its capabilities are gone."""
-        needed = [os.__file__, policy.installed_packages()["numpy"]] if self.files else []
+        needed = [policy.standard_folders()[0] / "os.py", policy.installed_packages()["numpy"]] if self.files else []
         if (child := os.fork()) == 0:
             try:
                 self.close_on_this_process(2)

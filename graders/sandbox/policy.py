@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from importlib.machinery import PathFinder
 from pathlib import Path
 
-# The environment. Nothing else of the host's is passed on.
+# The environment. Only the last two of the host's variables are passed on.
 
 ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
@@ -19,7 +19,7 @@ ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
 }
-INHERITED_VARIABLES = ["LD_LIBRARY_PATH"]
+INHERITED_VARIABLES = ["LD_LIBRARY_PATH", "TMPDIR"]
 
 # Imports, besides the standard library.
 

@@ -3,13 +3,13 @@
 import multiprocessing
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import psutil
 import pytest
 
 from benchmarks.programs import has_ended, wait_until
-from graders.sandbox import Job, Limits, Sandbox, SandboxFault, SandboxUnavailable, keeper
+from graders.sandbox import Job, Limits, Sandbox, SandboxFault, SandboxUnavailable, keeper, policy
 
 SLEEPER = Job("print('asleep'); import time; time.sleep(60)", limits=Limits(cpu_seconds=60))
 FORK = multiprocessing.get_context("fork")
@@ -66,6 +66,18 @@ def test_a_forked_worker_shares_the_parent_and_takes_its_job_with_it_when_killed
     worker.join()
     assert sandbox.run(Job("print(1)")).output == "1\n"
     assert not has_ended(parent)
+
+
+def test_time_without_a_core_is_not_held_against_the_code(own):
+    sandbox, parent = own
+    wait_until(parent.children)
+    (spare,) = parent.children()
+    spare.suspend()
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(sandbox.run, Job("print(1)", limits=Limits(cpu_seconds=0.1)))
+        wait([running], timeout=policy.sleep_seconds(0.1) + 0.2)
+        spare.resume()
+        assert running.result().ending == "finished"
 
 
 def test_closing_ends_every_process(own):
