@@ -87,8 +87,8 @@ def _formula(latex: str, *, display: bool) -> str:
 
 def _inline_formula(_: RendererHTML, tokens: Sequence[Token], index: int, _options: Any, env: Any) -> str:
     formula = _formula(tokens[index].content, display=False)
-    if env.get("is_label"):
-        # MathML adds nothing to the name that a screen reader gives a control.
+    if env.get("is_label") or len(tokens) == 1:
+        # MathML adds nothing to the name that a screen reader gives a control or a table's column.
         spoken = " ".join(_LATEX_MARKUP.sub(" ", tokens[index].content).split())
         formula = formula.replace("<math", f'<math aria-label="{escape(spoken)}"', 1)
     # Browsers would break the line between a formula and the comma after it.

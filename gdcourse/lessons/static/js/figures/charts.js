@@ -32,15 +32,18 @@ export function drawContours(plot, { hessian: [[a, b], [, c]], minimum }) {
   }
 }
 
+/** With room at both ends for a mark. */
+export const stepAxis = (steps) => ({ range: [-0.045 * steps, 1.045 * steps], title: "Step", whole: true });
+
 /** A chart with a log axis that just holds `losses`. `at(step, loss)` gives a point on it. */
 export function lossChart(holder, { steps, losses, title, label, floor }) {
   const exponents = [...losses, floor].filter((each) => Number.isFinite(each) && each > 0).map(Math.log10);
-  const high = (exponents.length ? Math.max(...exponents) : 0) + 0.25;
+  const high = (exponents.length ? Math.max(...exponents) : 0) + 0.4;
   // Far below the top a loss is rounding error, and as good as zero.
   const least = Math.max(high - 16, Math.min(high - 0.5, ...exponents));
   const low = least - (floor ? 0.24 : 0.08) * (high - least);
   const plot = new Plot(holder, {
-    x: { range: [0, Math.max(1, steps)], title: "Step", whole: true },
+    x: stepAxis(steps),
     y: { range: [low, high], title: `${title} (log scale)`, log: true },
     label,
   });

@@ -1,5 +1,6 @@
 // The five things that descent can do on the parabola w², from w = 1.
 
+import { stepAxis } from "./charts.js";
 import { RateControl } from "./controls.js";
 import { significant } from "./numbers.js";
 import { Plot, whenResized } from "./plot.js";
@@ -55,7 +56,7 @@ class RegimesFigure extends HTMLElement {
     drawParabola(this.querySelector(".parabola"), path, REACH, { label }).mark([1, 1], "square", "start");
 
     const plot = new Plot(this.querySelector(".history"), {
-      x: { range: [0, STEPS], title: "Step", whole: true },
+      x: stepAxis(STEPS),
       y: { range: [-REACH, REACH], title: "w" },
       label: "The value of w at each step. The read-out lists the first five.",
     });

@@ -1,6 +1,6 @@
 // <report-picture>: a student's path over the reference. It reads a grader's `Picture` from its JSON child.
 
-import { drawContours, lossChart } from "./charts.js";
+import { drawContours, lossChart, stepAxis } from "./charts.js";
 import { Plot, isFinitePoint, whenResized } from "./plot.js";
 
 // A point further than this many widths from the reference would squeeze the reference into a speck.
@@ -71,7 +71,7 @@ class ReportPicture extends HTMLElement {
       range: rangeAround(core.map((row) => row.point[index]), others.map((point) => point[index])),
     }));
     const plot = new Plot(this.map, {
-      x: flat ? { range: [0, this.lastStep], title: "Step", whole: true } : first,
+      x: flat ? stepAxis(this.lastStep) : first,
       y: flat ? first : second,
       label: `Your path and the expected path in ${axes.join(" and ")}. The caption describes them.`,
     });

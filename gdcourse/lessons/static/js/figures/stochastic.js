@@ -101,7 +101,7 @@ class StochasticFigure extends Walk {
     const [w, b] = this.path[this.step];
     const plot = new Plot(this.querySelector(".data"), {
       x: { range: [-2.5, 2.5], title: "x", whole: true },
-      y: { range: [-5, 6.5], title: "Data and current line" },
+      y: { range: [-5, 6.5], title: "Data and line" },
       label: `The five points and the current line. Points used by the last step: ${this.readings().used}.`,
     });
     plot.line(plot.x.map((x) => [x, w * x + b]), "walked");
