@@ -32,7 +32,7 @@ HARD_CODED = Mistake(
 
 def numbers(value: Any) -> Array | None:
     """`value` as an array of floats, or None if it is anything else."""
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         parts = [numbers(part) for part in value]
         arrays = [part.squeeze() for part in parts if part is not None]  # Rows and columns may be mixed.
         return np.array(arrays) if len(arrays) == len(parts) and len({a.shape for a in arrays}) <= 1 else None
@@ -96,7 +96,7 @@ def describe(value: Any) -> str:
         return f"an object of type {value.type_name[:60]}"
     if isinstance(value, str):
         return "text"
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return f"a sequence of {len(value)} items" + (" that are not all alike" if numbers(value) is None else "")
     return f"an array of shape {np.shape(value)}" if np.ndim(value) else "a single number"
 

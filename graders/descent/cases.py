@@ -1,8 +1,8 @@
 """Cases for a descent. The stopping step is chosen first, and `tol` is then set just beside it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from graders.grader import Array
 
 # Between tol and the measures on either side of it: far more than rounding, far less than between two norms.
 MARGIN = 1.001
+# Draws a problem of m examples and n columns, at a rate in units of 1/L.
+Draw = Callable[[np.random.Generator, int, int, float], Problem]
 
 
 @dataclass(frozen=True)
@@ -70,13 +72,9 @@ def apartments() -> Plan:
     return solve("apartments", replace(APARTMENTS, tol=5e-3))
 
 
-def standard_plans(rng: np.random.Generator, momentum: float = 0.0) -> Iterator[Plan]:
+def standard_plans(rng: np.random.Generator, draw_one: Draw = draw_problem) -> Iterator[Plan]:
     """The drawn cases of a least-squares descent that stops on a small gradient."""
-
-    def draw(m: int, n: int, rate: float) -> Problem:
-        problem = draw_problem(rng, m, n, rate)
-        return replace(problem, momentum=momentum * (1 - rng.random() / 2)) if momentum else problem
-
+    draw = partial(draw_one, rng)
     wide, tall, small = draw(9, 5, 0.6), draw(40, 3, 0.7), draw(3, 2, 0.5)
     yield stop_at("capped", wide, 8, cap=4)
     yield stop_at("capped", tall, 4, cap=1)

@@ -1,13 +1,15 @@
 """The grader of a descent whose path is fixed by its arguments."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from graders.descent import picture
+from graders.descent import diagnosis, picture
 from graders.descent.cases import Plan, solve
+from graders.descent.gradients import BROADCAST_RESIDUAL
+from graders.descent.imitations import imitations
 from graders.descent.problem import Problem, sizes
 from graders.descent.results import (
     WEIGHTS,
@@ -18,10 +20,13 @@ from graders.descent.results import (
     read,
     row_difference,
 )
-from graders.descent.task import Task
+from graders.descent.shortcuts import ONE_EXAMPLE_WORKS, may_be_broadcast
+from graders.descent.task import EXACT, Task
 from graders.grader import Answer, Ask, Check, Diagnosis, Function, Grader, Imitation, first_wrong
-from graders.report import Difference, Picture
+from graders.precision import grain_of
+from graders.report import Difference, Finding, Picture
 from graders.returns import close, show
+from graders.sandbox.job import Raised
 
 
 @dataclass
@@ -42,7 +47,10 @@ class Descent(Grader):
 
     def _check(self, answer: Answer) -> Check:
         case, result = answer.case, read(answer, self.task.returns)
-        slack = self.task.precision * sizes(case.path)
+        precision = self.task.precision
+        if precision > EXACT and result.path is not None and grain_of([result.path[1:]]):
+            precision = EXACT  # The leeway is for an epsilon. Rounded numbers would pass or fail it by luck.
+        slack = precision * sizes(case.path)
         final, steps = case.problem.parameters(case.path[-1]), len(case.path) - 1
         row = None if result.path is None else first_wrong_row(result.path, case.path, slack)
         right: dict[str, Any] = {
@@ -63,10 +71,18 @@ class Descent(Grader):
         return Check(criteria, lambda: Difference(case.kind, "steps", str(steps), show(result.parts["steps"])))
 
     def diagnose(self, answers: Sequence[Answer], solution: Function, ask: Ask) -> Diagnosis:
-        return Diagnosis()
+        return diagnosis.diagnose(answers, self.task, ask)
+
+    def diagnose_error(self, case: Any, raised: Raised, solution: Function, ask: Ask) -> list[Finding]:
+        given = case.problem
+        if "theta" not in self.task.returns or not may_be_broadcast(raised, *given.X.shape[::-1]):
+            return []
+        single = replace(given, X=given.X[-1:], y=given.y[-1:], max_steps=3, tol=1e-9)
+        checks = self.check(ask([self.task.case(solve("one example", single, self.task.stopping))]), solution)
+        return [BROADCAST_RESIDUAL.found(ONE_EXAMPLE_WORKS)] if checks and checks[0].passed else []
 
     def imitations(self, solution: Function) -> Iterable[Imitation]:
-        return []
+        return imitations(self.task)
 
     def picture(self, answers: Sequence[Answer], checks: Sequence[Check]) -> Picture | None:
         if not answers:

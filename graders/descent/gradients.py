@@ -145,6 +145,10 @@ class Slope:
         residuals = self.residuals(problem.predictions(points), problem.y)[..., self.examples]
         return problem.loss.constant / len(problem.y) * residuals @ self.features(problem.X)[self.examples]
 
+    def of_each_example(self, problem: Problem, points: Array) -> Array:
+        residuals = self.residuals(problem.predictions(points), problem.y)
+        return problem.loss.constant * residuals[..., None] * self.features(problem.X)
+
 
 RIGHT_SLOPE = Slope()
 _ANY_CONSTANT = (HALF_GRADIENT, DOUBLE_GRADIENT, SIGN_FLIP)

@@ -88,6 +88,6 @@ def lengths(vectors: Array) -> Array:
     return np.sqrt((vectors * vectors).sum(axis=-1))
 
 
-def sizes(path: Array) -> Array:
+def sizes(path: Array, floor: float = 1e-3) -> Array:
     """What rounding in each row is measured against: the largest number so far, as a column."""
-    return np.maximum.accumulate(abs(path).max(axis=1, keepdims=True))
+    return np.maximum.accumulate(abs(path).max(axis=1, keepdims=True, initial=floor))

@@ -1,6 +1,6 @@
 """What sets one descent exercise apart from another. The defaults describe plain batch descent."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +9,10 @@ from graders.descent.gradients import SCALES, SLOPES, Scale, Slope
 from graders.descent.problem import Problem
 from graders.descent.results import DescentCase
 from graders.descent.stopping import SMALL_GRADIENT, Stopping
-from graders.descent.updates import Rewrite
+from graders.descent.updates import SHORT_DATA, Rewrite
+from graders.report import Finding
+
+EXACT = 1e-9
 
 
 def batch_arguments(problem: Problem) -> tuple[Any, ...]:
@@ -22,11 +25,13 @@ class Task:
     returns: tuple[str, ...] = ("theta", "path", "steps")
     stopping: Stopping = SMALL_GRADIENT
     # Rows are compared to this share of their size.
-    precision: float = 1e-9
+    precision: float = EXACT
     # The mistakes in a step that can occur here.
     slopes: tuple[Slope, ...] = SLOPES
     scales: tuple[Scale, ...] = SCALES
-    rewrites: tuple[Rewrite, ...] = ()
+    rewrites: tuple[Rewrite, ...] = (SHORT_DATA,)
+    # Names what is wrong with parameters that are not where the path ends.
+    blame_parameters: Callable[[Sequence[Any], Rewrite], list[Finding]] = lambda trails, rewrite: []
 
     def case(self, plan: Plan) -> DescentCase:
         return DescentCase(plan.kind, self.arguments(plan.problem), plan.problem, plan.path)

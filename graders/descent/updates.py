@@ -1,13 +1,14 @@
 """How one row of a path leads to the next, rightly or wrongly."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from graders.descent.gradients import RIGHT_SLOPE, Slope
 from graders.descent.problem import Problem
 from graders.grader import Array, Mistake
+from graders.precision import LOW_PRECISION
 
 LESSON = "gradient-descent#the-update"
 
@@ -99,6 +100,11 @@ class Rewrite:
 
 
 AS_GIVEN = Rewrite()
+SHORT_DATA = Rewrite(
+    LOW_PRECISION,
+    "Your steps are what the data give as float32.",
+    lambda problem: replace(problem, X=np.float32(problem.X).astype(float), y=np.float32(problem.y).astype(float)),
+)
 
 
 @dataclass(frozen=True)

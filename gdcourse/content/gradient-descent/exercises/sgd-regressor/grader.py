@@ -1,0 +1,136 @@
+"""Graded on the loss, because the result depends on the student's settings and random state."""
+
+import numpy as np
+
+from graders import returns
+from graders.descent.data import AREAS, RENTS, with_ones
+from graders.descent.problem import Problem
+from graders.descent.scaling import NOT_UNSCALED, UNSCALE_FORMULA
+from graders.descent.shortcuts import CLOSED_FORM
+from graders.grader import Case, Check, Diagnosis, Grader, Imitation
+from graders.report import Difference, Finding
+
+NAMES = ("w", "b")
+WITHIN = 1.01
+APARTMENTS = AREAS[:, None], RENTS
+SCALERS = (lambda A: (A.mean(0), A.std(0)), lambda A: (A.min(0), np.ptp(A, axis=0)))
+
+
+def least_squares(case):
+    A, y = case.arguments
+    return Problem(with_ones(A), y, np.zeros(A.shape[1] + 1))
+
+
+def parameters(answer):
+    w, b = returns.results(answer.value, 2) or (None, None)
+    w, b = returns.shaped(w, answer.case.arguments[0].shape[1:]), returns.shaped(b, (1,))
+    return None if w is None or b is None else np.append(w, b)
+
+
+def excess(case, theta):
+    """The loss as a multiple of the least."""
+    problem = least_squares(case)
+    return np.inf if theta is None else problem.losses(theta) / problem.losses(problem.least_squares)
+
+
+def is_exact(answer):
+    best = least_squares(answer.case).least_squares
+    return returns.close(parameters(answer), best, 1e-10 * abs(best).max())
+
+
+def mends(answers, mapping):
+    """Whether mapping the answers back from some scaler's units makes them all fit."""
+    return any(
+        all(excess(a.case, mapping(parameters(a), *scaler(a.case.arguments[0]))) < 1.1 for a in answers)
+        for scaler in SCALERS
+    )
+
+
+def unscaled(theta, low, span):
+    return np.append(theta[:-1] / span, theta[-1] - theta[:-1] / span @ low)
+
+
+# Each undoes one wrong formula, and then applies the right one.
+MENDED_FORMULAS = (
+    lambda theta, low, span: unscaled(theta * np.append(span, 1), low, span),
+    lambda theta, low, span: unscaled(theta / np.append(span, 1), low, span),
+    lambda theta, low, span: np.append(theta[:-1], theta[-1] - 2 * theta[:-1] @ low),
+    lambda theta, low, span: np.append(theta[:-1], theta[-1] + (theta[:-1] * span - theta[:-1]) @ low),
+)
+
+
+class NearLeastSquares(Grader):
+    weights = {"values": 1.0}
+    repeatable = False
+
+    def draw(self, rng):
+        cases = [Case("apartments", APARTMENTS)]
+        for kind, m, k in [("two features", 40, 2), ("three features", 50, 3)]:
+            # Evenly spread, loosely correlated and noisy, so that sound settings pass by a wide margin.
+            Z = rng.uniform(-1, 1, (m, k)) + 0.3 * rng.uniform(-1, 1, (m, 1))
+            y = Z @ (rng.uniform(1.5, 3, k) * (-1) ** np.arange(k)) + rng.uniform(2, 4) + rng.standard_normal(m)
+            cases.append(Case(kind, ((Z + rng.uniform(2, 4, k)) * [300, 0.2, 20][:k], y)))
+        return cases
+
+    def worked_example(self):
+        return Case("worked example", APARTMENTS)
+
+    def check(self, answers, solution):
+        return [self.check_one(answer, all(map(is_exact, answers))) for answer in answers]
+
+    def check_one(self, answer, solved):
+        theta, problem = parameters(answer), least_squares(answer.case)
+        limit = f"at most {WITHIN * problem.losses(problem.least_squares):.5g}" + ", by descent" * solved
+        actual = "w and b cannot be read" if theta is None else f"{problem.losses(theta):.5g}"
+        right = bool(excess(answer.case, theta) <= WITHIN) and not solved
+        return Check({"values": right}, lambda: Difference(answer.case.kind, "Mean squared error", limit, actual))
+
+    def diagnose(self, answers, solution, ask):
+        if constant := returns.hard_coded(answers, 2):
+            return Diagnosis([constant], earns_credit=False)
+        if nothing := returns.no_return(answers):
+            return Diagnosis(nothing)
+        answers, findings = returns.put_in_order(answers, NAMES, lambda answer: parameters(answer) is not None)
+        if unreadable := [answer for answer in answers if parameters(answer) is None]:
+            wanted = "(w, b): a weight for each column of A, and one number"
+            return Diagnosis([returns.wrong_form("What you return", wanted, unreadable[0].value)])
+        if all(map(is_exact, answers)):
+            return Diagnosis([CLOSED_FORM.found("Your result equals least squares to rounding."), *findings], False)
+        return Diagnosis(findings + self.blame_fit(answers))
+
+    def blame_fit(self, answers):
+        worst = np.max([excess(answer.case, parameters(answer)) for answer in answers])
+        if worst <= WITHIN:
+            return []
+        if not worst < 1.5 and mends(answers, unscaled):
+            return [NOT_UNSCALED.found("Your w and b fit well, but only on the scaled features.")]
+        if not worst < 1.5 and any(mends(answers, mended) for mended in MENDED_FORMULAS):
+            return [UNSCALE_FORMULA.found("Your fit on the scaled features is good.")]
+        title, hint = (
+            "Your fit is not close enough",
+            "Does the run stop too soon, keep too high a rate, or carry a penalty?",
+        )
+        if not worst < 1e9:
+            title, hint = "Your descent has diverged", "Which features does the regressor see, and at what rate?"
+        elif worst > 3:
+            hint = "Do A @ w + b and your fitted model make the same predictions? If so, look at its settings."
+        evidence = f"In the worst case your loss is {worst:.4g} times that of least squares."
+        return [Finding(title, evidence=evidence, hint=hint, lesson="stochastic-descent#sgd-regressor")]
+
+    def imitations(self, solution):
+        def answering(change):
+            def answer(case):
+                *w, b = change(least_squares(case).least_squares, *SCALERS[0](case.arguments[0]))
+                return w, b
+
+            return answer
+
+        yield Imitation((CLOSED_FORM,), answering(lambda best, low, span: best))
+        yield Imitation(
+            (NOT_UNSCALED,), answering(lambda best, low, span: [*best[:-1] * span, best[-1] + best[:-1] @ low])
+        )
+        yield Imitation((UNSCALE_FORMULA,), answering(lambda best, low, span: [*best[:-1], best[-1] + best[:-1] @ low]))
+        yield Imitation((returns.SWAPPED_RETURN,), lambda case: answering(lambda best, *_: best * 1.000001)(case)[::-1])
+
+
+grader = NearLeastSquares()

@@ -1,0 +1,61 @@
+import numpy as np
+
+from graders.descent.data import AREAS, draw_table, with_ones
+from graders.descent.gradients import M_IS_FEATURES
+from graders.grader import Case, Mistake
+from graders.values import Values
+
+LESSON = "gradient-descent#many-dimensions"
+HESSIAN_FACTOR = Mistake(
+    "hessian-factor",
+    "The constant in front of your Hessian is wrong",
+    "That scales both eigenvalues alike, so kappa comes out right and the other three do not.",
+    "The Hessian is the derivative of the gradient, so it keeps the gradient's constant.",
+    LESSON,
+)
+DIAGONAL = Mistake(
+    "diagonal-not-eigenvalues",
+    "You take the Hessian's diagonal for its eigenvalues",
+    "The diagonal holds the curvature along each axis. The steepest and flattest directions lie between the axes.",
+    "Look in np.linalg for a function that suits symmetric matrices.",
+    LESSON,
+)
+SAFE_RATE = Mistake(
+    "overshoot-limit",
+    "You give the rate at which steps begin to overshoot",
+    "A step may overshoot and still end nearer to the minimum than it began.",
+    "At which rate does a step land exactly as far away, on the other side?",
+    "gradient-descent#one-dimension",
+)
+
+
+def cases(rng):
+    yield Case("apartments", (with_ones(AREAS[:, None]),))
+    for m, n in [(9, 2), (13, 4), (40, 7), (20, 8)]:
+        X = draw_table(rng, m, n)[0]
+        yield Case("ordinary", (X,))
+        yield Case("mixed units", (X * np.append(np.geomspace(0.2, 5, n - 1), 1),))
+
+
+def variant(constant=lambda m, n: 2 / m, spectrum=np.linalg.eigvalsh, limit=2):
+    def curvature(X):
+        values = spectrum(constant(*X.shape) * X.T @ X)
+        return values.max(), values.min(), values.max() / values.min(), limit / values.max()
+
+    return curvature
+
+
+grader = Values(
+    cases,
+    example=(np.array([[-2.0, 1], [2, 1]]),),
+    returns=("L", "mu", "kappa", "eta_max"),
+    precision=1e-7,
+    mistakes=[
+        (HESSIAN_FACTOR, variant(lambda m, n: 1 / m)),
+        (HESSIAN_FACTOR, variant(lambda m, n: 1)),
+        (HESSIAN_FACTOR, variant(lambda m, n: 2)),
+        (M_IS_FEATURES, variant(lambda m, n: 2 / n)),
+        (DIAGONAL, variant(spectrum=np.diag)),
+        (SAFE_RATE, variant(limit=1)),
+    ],
+)

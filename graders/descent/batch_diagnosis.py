@@ -1,0 +1,129 @@
+"""Names the mistakes of a descent on shuffled batches."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from graders import returns
+from graders.descent.batch_mistakes import BATCHES, FULL_BATCH, SAME_BATCH, blame_batches
+from graders.descent.batch_reading import BatchReading, read_batches
+from graders.descent.batches import all_batches, audit
+from graders.descent.describing import BY_HAND, compare_steps, describe_ends, wrong_start
+from graders.descent.diagnosis import once_each
+from graders.descent.gradients import LAST_SAMPLE_ONLY, RIGHT_SLOPE, SKIPS_A_SAMPLE
+from graders.descent.problem import lengths
+from graders.descent.records import MISSING_LAST_ROW, Head, has_repeats, heads_for, miscounted, plain_head
+from graders.descent.results import Result
+from graders.descent.shortcuts import closed_form, sort_out
+from graders.descent.step_reading import Slack, slack_for
+from graders.descent.task import EXACT
+from graders.descent.updates import STALE_GRADIENT, gradients_used
+from graders.grader import Answer, Array, Ask, Diagnosis
+from graders.precision import LOW_PRECISION
+from graders.report import Finding
+
+NAMES = ("theta", "path", "steps")
+
+
+def diagnose(answers: Sequence[Answer], ask: Ask) -> Diagnosis:
+    # The apartments come three times, and a function may rightly give one answer to them all.
+    if len({answer.case.kind for answer in answers}) > 2 and (constant := returns.hard_coded(answers, len(NAMES))):
+        return Diagnosis([constant], earns_credit=False)
+    found = sort_out(answers, NAMES, ask)
+    if shortcut := closed_form(answers, found.results):
+        return Diagnosis(shortcut, earns_credit=False)
+    wide = [result for result in found.readable if len(result.case.problem.start) > len(result.case.problem.y) + 2]
+    named = _read(wide) if len(wide) >= 2 else []
+    findings = returns.no_return(answers) + found.findings + named or _describe(found.readable)
+    return Diagnosis(once_each(findings), earns_credit=bool(named) or any(map(_descends, found.readable)))
+
+
+def _read(results: Sequence[Result]) -> list[Finding]:
+    slack = slack_for(results[0], EXACT)
+    for head, paths, extended in _restorations(results, slack):
+        moving = [(result.case.problem, rows) for result, rows in zip(results, paths, strict=True) if len(rows) > 1]
+        if len(moving) >= 2 and (reading := read_batches(moving, slack)):
+            runs = [(problem, batches) for (problem, _), batches in zip(moving, reading.batches or [], strict=False)]
+            order = blame_batches(runs) if reading.batches else []
+            findings = _merge(reading, order or []) + head.findings()
+            if slack.grain and reading.explained:
+                findings.append(LOW_PRECISION.found(slack.grain.evidence))
+            if extended:
+                findings.append(MISSING_LAST_ROW.found("You return parameters one update beyond your last row."))
+            if order is not None:
+                findings += miscounted([(result, len(rows) - 1) for result, rows in zip(results, paths, strict=True)])
+            return findings
+    plain = plain_head(results, results[0], slack.at_start)
+    return plain.findings() if plain else []
+
+
+def _restorations(results: Sequence[Result], slack: Slack) -> Iterator[tuple[Head, list[Array], bool]]:
+    """Each account of the points that were visited, and whether it takes θ for a last row that the path lacks."""
+    for head in heads_for(results[0], slack.at_start(results[0])):
+        paths = [rows for result in results if (rows := head.rows(result, slack.at_start(result))) is not None]
+        if len(paths) < len(results):
+            continue
+        longer = [
+            rows
+            if result.parameters is None or returns.close(result.parameters, rows[-1], slack.at_start(result) + 1e-12)
+            else np.concatenate([rows, result.parameters[None]])
+            for result, rows in zip(results, paths, strict=True)
+        ]
+        if sum(map(len, longer)) > sum(map(len, paths)):
+            yield head, longer, True
+        yield head, paths, False
+
+
+def _merge(reading: BatchReading, order: list[Finding]) -> list[Finding]:
+    """Leaves out what only follows from another finding."""
+    ids = {finding.mistake for finding in [*reading.findings, *order]}
+    if STALE_GRADIENT.id in ids:
+        order = [finding for finding in order if finding.mistake != SAME_BATCH.id]
+    if ids & {FULL_BATCH.id, SKIPS_A_SAMPLE.id, LAST_SAMPLE_ONLY.id, SAME_BATCH.id}:
+        # The examples in the sum are not the batch that the code divides by.
+        return order + [finding for finding in reading.findings if finding.lesson != BATCHES]
+    return reading.findings + order
+
+
+def _descends(result: Result) -> bool:
+    path = result.path
+    if path is None or len(path) < 3 or has_repeats(path[:3]) or result.case.kind != "apartments":
+        return False
+    return bool(_along_nearest(result, path[:3])[2].min() > 0.9)
+
+
+def _along_nearest(result: Result, rows: Array) -> tuple[Array, Array, Array]:
+    """The gradients used, those of the batches that point most nearly their way, and the cosines between them."""
+    problem = result.case.problem
+    used = gradients_used(problem, rows, problem.rates(len(rows) - 1))
+    options = all_batches(problem)[1] @ RIGHT_SLOPE.of_each_example(problem, rows[:-1])
+    cosines = (options @ used[..., None])[..., 0] / lengths(options) / lengths(used)[:, None]
+    return used, options[np.arange(len(used)), np.nan_to_num(cosines).argmax(axis=1)], cosines.max(axis=1)
+
+
+def _describe(results: Sequence[Result]) -> list[Finding]:
+    # On a wide table no two batches point the same way.
+    for result in sorted(results, key=lambda result: result.case.kind == "apartments"):
+        path, problem, where = result.path, result.case.problem, f"In the case “{result.case.kind}”"
+        if path is None or (row := (found := audit(problem, path)).wrong_row) is None:
+            continue
+        if found.fault == "start":
+            return [wrong_start(result)]
+        if found.fault == "step":
+            used, right, _ = _along_nearest(result, path[: row + 4])
+            evidence = (
+                f"{where}, beside the batch that fits best, {compare_steps(used[row - 1 :], right[row - 1 :], row)}"
+            )
+            return [
+                Finding(f"Step {row} is not the update for any batch", evidence=evidence, hint=BY_HAND, lesson=BATCHES)
+            ]
+        evidence = {
+            "repeat": f"step {row} uses the rows {list(found.nearest)}, though this epoch has used one of them already.",
+            "size": f"step {row} uses {len(found.nearest)} examples, which fits neither slices nor an even split.",
+            "length": f"you make {len(path) - 1} updates in {problem.epochs} epochs of {len(problem.y)} examples.",
+        }[found.fault]
+        hint = "Print the rows of each batch for ten examples and two epochs."
+        return [
+            Finding("Your epochs do not each use every example once", "", f"{where}, {evidence}", hint, lesson=BATCHES)
+        ]
+    return describe_ends([(result, result.path) for result in results if result.path is not None], EXACT)

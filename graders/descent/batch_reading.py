@@ -1,0 +1,221 @@
+"""Reading off a path which examples each step used, and with what weights.
+
+On a table with more columns than examples, the examples' gradients are independent, so one linear solve for each
+step gives its weights. Under the right guess at how those gradients were taken, the weights are tidy.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from graders.descent import gradients
+from graders.descent.batch_mistakes import AVERAGES, CONSTANTS, DIVISORS, PACES, WRONG_DECAY, XY_MISALIGNED
+from graders.descent.batches import Batch, Epochs, nearest_batches
+from graders.descent.gradients import RIGHT_SLOPE, Slope
+from graders.descent.problem import sizes
+from graders.descent.step_reading import Slack
+from graders.descent.updates import IGNORES_RATE, ON_TIME, TIMINGS, Timing, gradients_used
+from graders.grader import Array
+from graders.report import Finding
+
+Path = tuple[Epochs, Array]
+
+
+@dataclass(frozen=True)
+class Weights:
+    """One case's weights, by step and example, and how far off each may be."""
+
+    problem: Epochs
+    values: Array
+    errors: Array
+    # For each step, the intercept's part of the gradient over what these weights give.
+    bias: Array
+    bias_errors: Array
+
+    def batches(self) -> list[Batch] | None:
+        """None unless each step's weights are whole multiples of one number."""
+        m = self.values.shape[1]
+        shares = (self.values / self.values.sum(axis=1, keepdims=True))[:, None]
+        errors = (self.errors.sum(axis=1) / abs(self.values.sum(axis=1)))[:, None, None]
+        counts = np.arange(1, m + 1)[:, None]
+        whole = (shares * counts).round()
+        tidy = ((abs(shares - whole / counts) <= 2 * errors) & (whole >= 0)).all(axis=2) & (errors[:, 0] < 0.1)
+        empty = (abs(self.values) <= self.errors).all(axis=1)
+        if not (tidy.any(axis=1) | empty).all():
+            return None
+        chosen = np.where(empty[:, None], 0, whole[np.arange(len(whole)), tidy.argmax(axis=1)]).astype(int).tolist()
+        return [tuple(example for example, count in enumerate(row) for _ in range(count)) for row in chosen]
+
+
+@dataclass(frozen=True)
+class BatchReading:
+    findings: list[Finding]
+    # None where they cannot be told.
+    batches: list[list[Batch]] | None
+    explained: bool = True
+
+
+def read_batches(paths: Sequence[Path], slack: Slack) -> BatchReading | None:
+    if slack.grain and (honest := _by_nearest(paths, RIGHT_SLOPE, slack)):
+        return honest
+    fallback = None
+    for slope, timing, each_epoch in _guesses():
+        solved = []
+        for problem, rows in paths:
+            if not (weights := _solve(problem, rows, slope, timing, each_epoch, slack)):
+                break
+            solved.append((weights, weights.batches()))
+            if solved[-1][1] is None and (slope, timing) != (RIGHT_SLOPE, ON_TIME):
+                break
+        else:
+            reading = _interpret(solved, slope, timing)
+            if reading and reading.explained:
+                return reading
+            if (slope, timing) == (RIGHT_SLOPE, ON_TIME):
+                if all(_targets_swapped(weights, rows) for (weights, _), (_, rows) in zip(solved, paths, strict=True)):
+                    evidence = "Your steps are exactly what comes of pairing rows of X with other rows' targets."
+                    return BatchReading([XY_MISALIGNED.found(evidence)], None)
+                fallback = reading
+    return fallback or _by_nearest(paths, gradients.WITHOUT_X, slack)
+
+
+def _guesses() -> Iterator[tuple[Slope, Timing, bool]]:
+    """The last item says whether what is kept from step to step is renewed with each epoch."""
+    for slope, timing in product(gradients.RESIDUAL_SLOPES, TIMINGS):
+        yield slope, timing, False
+        if timing.stale or timing.carry:
+            yield slope, timing, True
+
+
+def _solve(
+    problem: Epochs, rows: Array, slope: Slope, timing: Timing, each_epoch: bool, slack: Slack
+) -> Weights | None:
+    steps = len(rows) - 1
+    rates, period = problem.rates(steps), max(steps // problem.epochs if each_epoch else steps, 1)
+    used, before, after = gradients_used(problem, rows, rates), rows[:-1], rows[1:]
+    parts = [slice(first, first + period) for first in range(0, steps, period)]
+    if not parts or not abs(rows).max() < 1e30:
+        return None
+    used = np.concatenate([timing.fresh(used[part], problem.batch_size) for part in parts])
+    points = np.concatenate([timing.points(before[part], after[part]) for part in parts])
+    each = slope.of_each_example(problem, points)
+    if timing.sees:
+        each = each.diagonal(axis1=1, axis2=3)
+    features, noise = each[..., :-1], slack.of(problem, sizes(rows)[1:]) / rates
+    try:
+        inverse = np.linalg.inv(features @ features.transpose(0, 2, 1))
+    except np.linalg.LinAlgError:
+        return None
+    values = (inverse @ (features @ used[:, :-1, None]))[..., 0]
+    rebuilt = (values[:, None] @ each)[:, 0]
+    if not (abs(rebuilt - used)[:, :-1] <= noise).all():
+        return None
+    errors = noise * np.sqrt(abs(inverse.diagonal(axis1=1, axis2=2)))
+    bias = used[:, -1] / rebuilt[:, -1]
+    bias_errors = (noise[:, 0] + (errors * abs(each[..., -1])).sum(axis=1)) / abs(rebuilt[:, -1]) * (1 + abs(bias))
+    return Weights(problem, values, errors, bias, bias_errors)
+
+
+def _interpret(
+    solved: Sequence[tuple[Weights, list[Batch] | None]], slope: Slope, timing: Timing
+) -> BatchReading | None:
+    batches = [each for _, each in solved if each is not None]
+    if len(batches) < len(solved):
+        return None
+    cases = [
+        (weights, np.array([len(batch) for batch in each], dtype=float))
+        for (weights, _), each in zip(solved, batches, strict=True)
+    ]
+    bias = _blame_bias(cases)
+    if bias is None:
+        return None
+    averaging = _blame_average(cases, slope)
+    findings = [part.mistake.found(part.evidence) for part in (slope, timing) if part.mistake]
+    if averaging is None:
+        return BatchReading([], batches, explained=False)
+    if bias and all(abs(w.bias[0] * w.values[0].sum() - 1) < 1e-6 for w, _ in cases) and averaging:
+        return BatchReading([], batches, explained=False)  # The intercept is right, and the weights are not.
+    return BatchReading(findings + averaging + bias, batches)
+
+
+def _blame_bias(cases: Sequence[tuple[Weights, Array]]) -> list[Finding] | None:
+    used = np.concatenate([counts for _, counts in cases]) > 0
+    ratios, errors, counts = (
+        np.concatenate(column)[used] for column in zip(*[(w.bias, w.bias_errors, c) for w, c in cases], strict=True)
+    )
+    if (abs(ratios - 1) <= errors).all():
+        return []
+    for pattern in (1, counts, 1 / counts):
+        if ((ratios - errors) / pattern).max() <= ((ratios + errors) / pattern).min():
+            ratio = round(float(ratios[0]), 4) + 0.0
+            return [
+                gradients.BIAS_MISSCALED.found(
+                    f"Measured against the other coordinates, it is {ratio:.3g} times what it should be."
+                )
+            ]
+    return None
+
+
+def _blame_average(cases: Sequence[tuple[Weights, Array]], slope: Slope) -> list[Finding] | None:
+    """Looks for the divisor, constant and schedule that give each step's total weight."""
+    totals = np.concatenate([weights.values.sum(axis=1) for weights, _ in cases])
+    errors = np.concatenate([weights.errors.sum(axis=1) for weights, _ in cases]) + 1e-9 * abs(totals)
+    etas = np.concatenate([np.full(len(counts), weights.problem.eta) for weights, counts in cases])
+    laws = _laws(cases)
+    for pace in PACES if any(weights.problem.decay for weights, _ in cases) else PACES[:1]:
+        shares = []
+        for weights, counts in cases:
+            at = (weights.problem.decay, np.arange(len(counts)), len(weights.problem.y))
+            shares.append(pace.share(*at) / PACES[0].share(*at))
+        expected = laws * np.concatenate(shares)
+        rates = (totals * etas / expected)[:, :1]
+        for fixed, guess in ((False, expected), (True, expected * rates / etas)):
+            margin = errors + fixed * abs(totals) * errors[0] / abs(totals[0])
+            fitting = (abs(totals - guess) <= margin).all(axis=1) & (rates[:, 0] > 0)
+            if fitting.any() and (not fixed or len(cases) >= 3):
+                which = int(fitting.argmax())
+                worst = int(abs(laws[which] - 1).argmax())
+                evidence = f"It makes a step {laws[which, worst]:.3g} times what it should be."
+                findings = [each.found(evidence) for each in AVERAGES[which].mistakes if each not in slope.implies]
+                if fixed:
+                    findings.append(IGNORES_RATE.found(f"You begin with the rate {rates[which, 0]:.4g} in every case."))
+                return findings + ([WRONG_DECAY.found(pace.evidence)] if pace.evidence else [])
+    return None
+
+
+def _laws(cases: Sequence[tuple[Weights, Array]]) -> Array:
+    divisors = np.array([np.concatenate([each.total(w.problem, counts) for w, counts in cases]) for each in DIVISORS])
+    return (divisors[:, None] * np.array([scale.factor(1, 1) for scale in CONSTANTS])[:, None]).reshape(
+        len(AVERAGES), -1
+    )
+
+
+def _targets_swapped(weights: Weights, rows: Array) -> bool:
+    problem = weights.problem
+    predictions, used = problem.predictions(rows[:-1]), abs(weights.values) > weights.errors
+    pulls = weights.values * (predictions - problem.y) * used.sum(axis=1, keepdims=True)
+    for total in (1, 0.5, -1):
+        gaps = abs((predictions - pulls / total)[used][:, None] - problem.y).min(axis=1)
+        if len(gaps) and (gaps <= 1e-6 + 20 * (weights.errors * abs(predictions - problem.y))[used]).all():
+            return True
+    return False
+
+
+def _by_nearest(paths: Sequence[Path], slope: Slope, slack: Slack) -> BatchReading | None:
+    """Tries every batch of an allowed size, where a solve cannot be trusted."""
+    for scale in gradients.either_sign(*gradients.CONSTANTS[:2]):
+        found = []
+        for problem, rows in paths:
+            batches, misses = nearest_batches(problem, rows, slope, scale.factor(1, 1))
+            if not (misses <= 2 * slack.of(problem, sizes(rows)[1:, 0])).all():
+                break
+            found.append(batches)
+        else:
+            findings = [slope.mistake.found(slope.evidence)] if slope.mistake else []
+            evidence = f"Yours is {scale.factor(1, 1):g} times the right gradient."
+            return BatchReading(
+                findings + [each.found(evidence) for each in scale.mistakes if each not in slope.implies], found
+            )
+    return None
