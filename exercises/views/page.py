@@ -1,6 +1,7 @@
 """The exercise page, and submitting from it."""
 
 import secrets
+from itertools import pairwise
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -8,7 +9,7 @@ from django.shortcuts import redirect, render
 from django.utils.crypto import salted_hmac
 from django.views.decorators.http import require_http_methods, require_safe
 
-from classroom.catalog import activity_of
+from classroom.catalog import activity_of, courses
 from classroom.models import Assignment, Enrollment
 from classroom.work import Refused
 from graders.source import NOTEBOOK_BYTES, Rejected
@@ -55,8 +56,10 @@ def _page(enrollment: Enrollment, assignment: Assignment) -> dict[str, Any]:
     if rows := context["gradings"]:
         latest = Grading.objects.select_related("submission__work").get(pk=rows[0].pk)
     draft = draft_of(enrollment, assignment)
+    activity = activity_of(assignment)
     return context | {
-        "lesson": activity_of(assignment).lesson,
+        "lesson": activity.lesson,
+        "next_up": dict(pairwise(courses()[assignment.section.course].activities)).get(activity),
         "prompt": prompt_html(assignment),
         "standing": standing_of(enrollment, assignment),
         "solution": exercise.solution if shows_solution(assignment) else "",

@@ -95,14 +95,13 @@ def test_the_editor_indents_and_can_be_entered_and_left_by_keyboard(page, url):
 
 
 def test_a_draft_outlasts_a_lost_connection_and_is_not_shown_to_the_next_person(page, url, sign_in, student, enroll):
-    page.route("**/draft/", lambda route: route.abort())
+    page.context.set_offline(True)
     write(page, "mine = 1")
     expect(page.locator("#saving")).to_contain_text("Offline")
-    page.unroute("**/draft/")
 
-    page.goto("about:blank")
+    # The open tab tries again, learns that somebody else is here, and reloads itself.
     sign_in(enroll())
-    open_editor(page, url)
+    page.context.set_offline(False)
     expect(code_in(page)).to_have_value(re.compile("def gradient_descent"))
     expect(page.locator("#rival")).to_be_hidden()
 

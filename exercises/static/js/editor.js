@@ -46,14 +46,15 @@ function replaceWithAce(textarea, keys, fill) {
     value: textarea.value,
     mode: "ace/mode/python",
     theme: { cssClass: "ace-course" },
-    enableKeyboardAccessibility: true,
     textInputAriaLabel: textarea.ariaLabel,
+    enableKeyboardAccessibility: true,
     showPrintMargin: false,
     showFoldWidgets: false,
     displayIndentGuides: false,
     useWorker: false,
     newLineMode: "unix",
     wrap: true,
+    wrapMethod: "text",
     ...(fill ? {} : { minLines: 3, maxLines: 200 }),
   });
   ace.renderer.setScrollMargin(10, 10);

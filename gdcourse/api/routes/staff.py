@@ -113,7 +113,11 @@ def import_roster(
     """For instructors. Takes any file that the People page takes, and imports all of it or none."""
     reader = enrollment_in(signed_in(request), section, Role.INSTRUCTOR)
     roster = read_roster(file.read(), domain)
-    plan = importing.preview(reader.section, roster) if dry_run else importing.apply(reader.section, roster, invite)
+    plan = (
+        importing.preview(reader.section, roster)
+        if dry_run
+        else importing.apply(reader.section, roster, invite, by=reader.user)
+    )
     lines = {part: [asdict(each) for each in getattr(plan, part)] for part in ("added", "changed", "skipped")}
     return lines | {"unchanged": plan.unchanged}
 

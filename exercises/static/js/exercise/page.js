@@ -24,7 +24,9 @@ let isBusy = false;
 
 function showPanel(name) {
   bench.dataset.panel = name;
-  for (const link of bench.querySelectorAll(".panels a")) link.ariaCurrent = link.hash === `#${name}` ? "true" : null;
+  for (const link of bench.querySelectorAll(".panels a")) {
+    link.ariaCurrent = sideBySide.matches && link.hash === `#${name}` ? "true" : null;
+  }
 }
 
 function say(text, kind = "", ...controls) {
@@ -199,11 +201,13 @@ byId("keep-mine").onclick = () => {
 historyList.onclick = (event) => void onHistoryClick(event).catch(explain);
 for (const link of bench.querySelectorAll(".panels a")) {
   link.onclick = (event) => {
+    if (!sideBySide.matches) return;
     event.preventDefault();
     showPanel(link.hash.slice(1));
     document.querySelector(link.hash).focus({ preventScroll: true });
   };
 }
+sideBySide.onchange = () => showPanel(bench.dataset.panel);
 
 showPanel(bench.dataset.panel);
 markUnsubmitted();
