@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from importlib.machinery import PathFinder
 from pathlib import Path
 
-# The environment. Only the last two of the host's variables are passed on.
+# The environment. Of the host's own variables, only the inherited ones are passed on.
 
 ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
