@@ -37,6 +37,8 @@ def test_the_bundled_lessons_are_well_formed_and_place_every_activity():
         ("[a](lenses.md)", 3, "leads nowhere"),
         ("![a](nonesuch.png)", 3, "no picture nonesuch.png"),
         ("## A {#same}\n## B {#same}", 4, "#same too"),
+        ("##\xa0Pasted", 3, "no-break space"),
+        ("::cell\xa0hello", 3, "write ::exercise NAME"),
         ("::: note\ntext", 3, "a fold-out starts with"),
     ],
 )
