@@ -30,6 +30,7 @@ ARCHIVED_INTERVAL = timedelta(hours=6)
 # Every grade is worked out again this often, whatever the summaries say.
 TRUST_FOR = timedelta(hours=1)
 NEWEST_WORK = 500
+MEMBERSHIP = "user__lti_identities__memberships"
 
 
 @dataclass
@@ -56,7 +57,7 @@ def notice_changes() -> None:
             busy[section].add(student)
     for context in contexts:
         assert context.section
-        look, students = _looks.setdefault(context.pk, LastLook(now, now)), students_in(context)
+        look, students = _looks.setdefault(context.pk, LastLook(now, now)), _students_in(context)
         if now >= look.again_at:
             look.again_at = now + (ARCHIVED_INTERVAL if context.section.archived_at else CLASS_INTERVAL)
         elif context.section.pk in busy:
@@ -69,15 +70,15 @@ def notice_changes() -> None:
             log.exception("Could not compare the grades of class %d", context.pk)
 
 
-def students_in(context: Context) -> QuerySet[Enrollment]:
-    """Those whose scores the platform takes, each with the id of their `membership`."""
+def _students_in(context: Context) -> QuerySet[Enrollment]:
+    """Those whose scores the platform takes."""
     return Enrollment.objects.filter(
         section=context.section_id,
         role=Role.STUDENT,
         dropped=False,
         user__lti_identities__memberships__context=context,
         user__lti_identities__memberships__role=Role.STUDENT,
-    ).annotate(membership=F("user__lti_identities__memberships"))
+    )
 
 
 def _look_at(context: Context, students: QuerySet[Enrollment], look: LastLook, now: datetime) -> None:
@@ -91,7 +92,7 @@ def _look_at(context: Context, students: QuerySet[Enrollment], look: LastLook, n
     ]
     if rules != look.rules or now >= look.good_until:
         look.rules, look.students, look.good_until = rules, {}, now + TRUST_FOR
-    memberships = dict(students.values_list("id", "membership"))
+    memberships = dict(students.values_list("id", MEMBERSHIP))
     # Summed before grading, so that whatever changes in between shows next time.
     summaries = _summaries(assignments, list(memberships))
     changed = {
@@ -102,7 +103,7 @@ def _look_at(context: Context, students: QuerySet[Enrollment], look: LastLook, n
         look.good_until = min([look.good_until, *(at for at in closings if at >= now)])
         look.students |= {membership: summaries[student] for student, membership in changed.items()}
     # Nothing is owed to somebody who has left. No grade has this maximum, so it is owed again if they return.
-    left = undelivered(context).exclude(membership__in=students_in(context).values("membership"))
+    left = undelivered(context).exclude(membership__in=_students_in(context).values(MEMBERSHIP))
     for membership in set(left.values_list("membership", flat=True)):
         left.filter(membership=membership).update(due_at=None, maximum=0)
         look.students.pop(membership, None)

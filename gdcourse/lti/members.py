@@ -31,8 +31,8 @@ def identify(platform: Platform, person: Person) -> Identity:
 
 
 @transaction.atomic
-def admit(context: Context, people: Sequence[Person]) -> None:
-    """Each of `people` has a role. Somebody of whom the platform says nothing new costs no query."""
+def admit(context: Context, people: Sequence[Person], *, listed: bool = False) -> None:
+    """Each of `people` has a role: from a launch or, if `listed`, from the roster. What is not new costs no query."""
     lock(context.platform)
     theirs = context.memberships.filter(identity__subject__in=[person.subject for person in people])
     theirs.update(seen_at=timezone.now())
@@ -42,11 +42,11 @@ def admit(context: Context, people: Sequence[Person]) -> None:
         membership = known.get(person.subject)
         identity = membership.identity if membership else identify(context.platform, person)
         _fill_in(identity.user, person)
-        if not membership:
-            context.memberships.update_or_create(identity=identity, defaults={"role": person.role})
-            _enroll(context, identity.user, person, None)
-        elif membership.role != person.role:
-            Membership.objects.filter(pk=membership.pk).update(role=person.role)
+        if membership and membership.role and person.role == (membership.listed_role if listed else membership.role):
+            continue
+        said = {"role": person.role} | ({"listed_role": person.role} if listed else {})
+        context.memberships.update_or_create(identity=identity, defaults=said)
+        if not membership or membership.role != person.role:
             _enroll(context, identity.user, person, membership)
 
 
@@ -61,7 +61,7 @@ def dismiss(context: Context, gone: QuerySet[Membership]) -> None:
     for enrollment in leaving.exclude(user__in=elsewhere.values("identity__user")):
         if not _is_last_instructor(enrollment):
             enrollment.dropped = True
-            save_because(enrollment, f"No longer listed by {context.platform}", "dropped")
+            save_because(enrollment, "Dropped", "dropped", reason=f"Not listed by {context.platform}")
 
 
 def may_link(platform: Platform, person: Person, account: User) -> bool:
@@ -126,7 +126,8 @@ def _enroll(context: Context, user: User, person: Person, before: Membership | N
         enrollment.role = person.role
     if enrollment.on_hold or (before and before.role is None):
         enrollment.dropped = enrollment.on_hold = False
-    save_because(enrollment, f"As listed by {context.platform}", "role", "dropped", "on_hold")
+    what = f"Enrolled as {enrollment.get_role_display().lower()}"
+    save_because(enrollment, what, "role", "dropped", "on_hold", reason=f"As given by {context.platform}")
 
 
 def _is_last_instructor(enrollment: Enrollment) -> bool:

@@ -102,18 +102,18 @@ class LinkRequest(Shape):
 class Message(Person):
     """A launch's claims, which begin with its person's."""
 
-    kind: Literal["LtiResourceLinkRequest", "LtiDeepLinkingRequest"] = Field(alias=f"{CORE}message_type")
-    version: Literal["1.3.0"] = Field(alias=f"{CORE}version")
-    deployment: Id = Field(alias=f"{CORE}deployment_id")
-    target: Url | None = Field(None, alias=f"{CORE}target_link_uri")
+    kind: Literal["LtiResourceLinkRequest", "LtiDeepLinkingRequest"] = Field(validation_alias=f"{CORE}message_type")
+    version: Literal["1.3.0"] = Field(validation_alias=f"{CORE}version")
+    deployment: Id = Field(validation_alias=f"{CORE}deployment_id")
+    target: Url | None = Field(None, validation_alias=f"{CORE}target_link_uri")
     context_key: Id | None = Field(None, validation_alias=AliasPath(f"{CORE}context", "id"))
     context_title: Text = Field("", validation_alias=AliasPath(f"{CORE}context", "title"))
     resource_link: Id | None = Field(None, validation_alias=AliasPath(f"{CORE}resource_link", "id"))
     activity: Text = Field("", validation_alias=AliasPath(f"{CORE}custom", "activity"))
     time_zone: Text = Field("", validation_alias=AliasPath(f"{CORE}custom", "time_zone"))
-    grades: GradeService = Field(GradeService(), alias=GRADES_CLAIM)
+    grades: GradeService = Field(GradeService(), validation_alias=GRADES_CLAIM)
     members_url: Url | None = Field(None, validation_alias=AliasPath(ROSTER_CLAIM, "context_memberships_url"))
-    link_request: LinkRequest | None = Field(None, alias=f"{DEEP_LINKING}deep_linking_settings")
+    link_request: LinkRequest | None = Field(None, validation_alias=f"{DEEP_LINKING}deep_linking_settings")
 
     @property
     def asks_for_links(self) -> bool:

@@ -111,6 +111,8 @@ class Membership(models.Model):
     identity = models.ForeignKey(Identity, models.CASCADE, related_name="memberships")
     # None once they have left the class.
     role = models.PositiveSmallIntegerField(choices=Role, null=True)
+    # The roster's own last word, which may differ: Moodle lists as learners some whom it launches as instructors.
+    listed_role = models.PositiveSmallIntegerField(choices=Role, null=True)
     seen_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

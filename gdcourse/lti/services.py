@@ -64,7 +64,8 @@ class Services(ServiceConnector):
 
     def pages(self, url: str, scope: str, media_type: str, shape: type[Page]) -> Iterator[Page]:
         """Ends only after the last page. A list that cannot be read to its end raises."""
-        origin, seen = urlsplit(url)[:2], set()
+        origin = urlsplit(url)[:2]
+        seen: set[str] = set()
         while url not in seen and len(seen) < MOST_PAGES:
             seen.add(url)
             response = self.call("GET", url, scope, {"Accept": media_type})

@@ -78,7 +78,7 @@ def _sync_roster(context: Context, services: Services) -> None:
     for _ in range(2):
         people = _read_roster(context, services)
         for start in range(0, len(people), AT_ONCE):
-            admit(context, people[start : start + AT_ONCE])
+            admit(context, people[start : start + AT_ONCE], listed=True)
         if not unseen.exists():
             return
     dismiss(context, unseen)

@@ -34,6 +34,12 @@ def test_the_roster_follows_leavers_returners_and_new_roles(campus, sync):
     assert Enrollment.objects.get(user__name="Cy").role == Role.STUDENT
 
 
+def test_a_teacher_whom_moodle_lists_as_a_learner_keeps_the_role_of_their_launch(campus, sync):
+    campus.launch("ada", INSTRUCTOR)
+    sync()
+    assert Enrollment.objects.get(user__name="Ada").role == Role.INSTRUCTOR
+
+
 def test_a_launch_finds_the_account_that_the_roster_made(campus, sync):
     assert campus.launch("ada").status_code == 302
     assert Enrollment.objects.count() == len(EVERYBODY)
