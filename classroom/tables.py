@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from bisect import bisect_left
 from collections.abc import Sequence
 from contextlib import suppress
@@ -36,11 +37,7 @@ def parse_table(model: type[T], file: Path, text: str) -> T:
         data = tomllib.loads(text)
         return model.model_validate(data)
     except tomllib.TOMLDecodeError as error:
-        cause, _, place = str(error).rpartition(" (at ")
-        if "\\" in cause or "hex" in cause:
-            cause += "; text with LaTeX in it goes in 'single quotes'"
-        line = re.match(r"line (\d+)", place)
-        raise BrokenTable(file, [(f"not TOML: {cause}", int(line[1]) if line else len(text.splitlines()))]) from None
+        raise BrokenTable(file, [_syntax_problem(error, text)]) from None
     except ValidationError as error:
         # A value of the wrong type fails once for each type that it could have had. One of those is enough.
         errors = {(_present(data, each["loc"]), _cause(each, data, model)): None for each in error.errors()}
@@ -60,6 +57,17 @@ def line_of(text: str, keys: Keys) -> int:
         return True
 
     return bisect_left(range(len(lines)), True, lo=1, key=holds_them)
+
+
+def _syntax_problem(error: tomllib.TOMLDecodeError, text: str) -> tuple[str, int]:
+    cause, _, place = str(error).rpartition(" (at ")
+    lines = text.split("\n")
+    line, column = [int(number) for number in re.findall(r"\d+", place)] or [len(lines), 1]
+    if "\\" in cause or "hex" in cause:
+        cause += "; text with LaTeX in it goes in 'single quotes'"
+    elif not (found := lines[line - 1][column - 1 : column]).isascii():
+        cause += f"; column {column} has a {unicodedata.name(found, 'strange character').lower()}, so type it afresh"
+    return f"not TOML: {cause}", line
 
 
 def _present(data: Any, keys: Keys) -> tuple[str | int, ...]:

@@ -31,9 +31,9 @@ def quiz_problems(file: Path, seeds: int, text_problems: TextProblems) -> list[C
     for position, question in enumerate(quiz.question):
         # One for each place, however many numbers show it.
         places: dict[tuple, QuestionError] = {}
-        for error in _errors(question, seeds * DRAWS, cache(text_problems)):
-            places.setdefault(error.keys, error)
-        problems += [error.located(file, position) for error in places.values()]
+        for fault in _errors(question, seeds * DRAWS, cache(text_problems)):
+            places.setdefault(fault.keys, fault)
+        problems += [each.located(file, position) for each in places.values()]
     return problems
 
 
@@ -54,6 +54,10 @@ def _errors(question: Question, draws: int, text_problems: TextProblems) -> Iter
             yield error
     if len(unfit) > draws * (1 - LEAST_FAIR_SHARE):
         yield QuestionError(f"{len(unfit)} of {draws} draws had to be thrown away; in the first, {unfit[0]}", "draw")
+    if question.type == "numeric" and not question.tolerance:
+        for right in (option for asked in fair for option in asked.options if option.right):
+            if right.value != round(right.value, 6):
+                yield QuestionError(f"students would have to type all of {right.text}; add a `tolerance`", "answer")
     for asked in fair[:TYPESET]:
         for keys, text in _texts(asked):
             yield from (QuestionError(cause, *keys) for cause in text_problems(text))

@@ -34,4 +34,4 @@ def quiz_html(request: HttpRequest, course: Course, activity: Activity, enrollme
         return SafeString(
             '<p class="notice warning">This quiz has a broken file. <code>gdcourse check</code> shows where.</p>'
         )
-    return render_to_string("quizzes/sheet.html", {"sheet": sheet, "embedded": True}, request)
+    return render_to_string("quizzes/sheet.html", {"sheet": sheet}, request)
