@@ -1,3 +1,4 @@
+import itertools
 from datetime import timedelta
 from functools import cache
 
@@ -34,7 +35,7 @@ def enroll(enroll):
 
 @pytest.fixture
 def wait(monkeypatch):
-    """`wait(minutes=5)` moves the site's clock on."""
-    real_now, passed = timezone.now, [timedelta()]
-    monkeypatch.setattr(timezone, "now", lambda: real_now() + sum(passed, timedelta()))
+    """`wait(minutes=5)` moves the site's clock on. Otherwise it all but stands still, however slow the machine."""
+    start, passed, ticks = timezone.now(), [], itertools.count()
+    monkeypatch.setattr(timezone, "now", lambda: start + sum(passed, timedelta(microseconds=next(ticks))))
     return lambda **span: passed.append(timedelta(**span))

@@ -191,19 +191,28 @@ def test_a_column_whose_link_nobody_opened_gets_its_scores(campus, upkeep):
     assert campus.gradebook()["ada", "unopened"] == 10
 
 
+def test_a_platform_that_never_answers_is_not_waited_for(campus, upkeep, monkeypatch):
+    monkeypatch.setattr(http, "TIMEOUT_SECONDS", 0.05)
+    released = threading.Event()
+    campus.meddle = lambda *_: released.wait(30) and (500, "", {})
+    hand_in("Ada", 1)
+    upkeep()
+    released.set()
+    assert Delivery.objects.get().problem == "The platform did not answer in time."
+
+
 @pytest.mark.django_db(transaction=True)
-def test_a_platform_that_hangs_holds_up_no_other_and_is_given_up_on(campus, monkeypatch):
-    monkeypatch.setattr(http, "TIMEOUT_SECONDS", 1)
-    stuck, released = Campus(), threading.Event()
-    stuck.meddle = lambda _, score: score and released.wait(10) and (500, "", {})
-    for platform, student in [(stuck, "ada"), (campus, "bo")]:
+def test_a_slow_platform_holds_up_no_other(campus):
+    slow, released = Campus(), threading.Event()
+    slow.meddle = lambda _, score: score and not released.wait(30)
+    for platform, student in [(slow, "ada"), (campus, "bo")]:
         platform.launch(student)
         hand_in(student.title(), 1)
     comparing.notice_changes()
     sending.send_scores()
     sending._senders[campus.platform.pk].join()
-    assert campus.gradebook() == {("bo", "batch-gd"): 10}
-    sending._senders[stuck.platform.pk].join()
+    assert (campus.gradebook(), slow.gradebook()) == ({("bo", "batch-gd"): 10}, {})
     released.set()
-    stuck.close()
-    assert Delivery.objects.exclude(due_at=None).get().problem == "The platform did not answer in time."
+    sending._senders[slow.platform.pk].join()
+    slow.close()
+    assert slow.gradebook() == {("ada", "batch-gd"): 10}
