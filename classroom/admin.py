@@ -67,7 +67,8 @@ class SingleSignOn(admin.TabularInline):
 
     model = SocialAccount
     verbose_name_plural = "single sign-on"
-    fields = readonly_fields = ["date_joined", "last_login"]
+    fields = ["date_joined", "last_login"]
+    readonly_fields = ["date_joined", "last_login"]
     max_num = 0
 
 

@@ -11,7 +11,8 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 
 from ..links import acceptance_link, address_of, mailed_link, sign_up_link
-from ..models import Letter, Section, User
+from ..models import Enrollment, Letter, Section, User
+from ..sections.lifecycle import log as log_change
 
 log = logging.getLogger(__name__)
 
@@ -42,17 +43,28 @@ def send_letters() -> None:
                 continue
             try:
                 if letter.tries > MOST_TRIES:
-                    log.error("Gave up on letter %s, which the mail server never took", letter.pk)
-                elif message := _write(letter):
+                    _give_up(letter)
+                    continue
+                if message := _write(letter):
                     server.open()
                     server.send_messages([message])
                 letter.delete()
-            except (SMTPRecipientsRefused, SMTPDataError, ValueError) as error:
+            except SMTPRecipientsRefused as error:
+                if all(code >= 500 for code, _ in error.recipients.values()):
+                    _give_up(letter)
+            except (SMTPDataError, ValueError) as error:
                 log.warning("Letter %s was refused (%s), and will be tried again", letter.pk, type(error).__name__)
     except OSError as error:
         log.error("The mail server cannot be used (%s). Letters wait, and will be tried again", type(error).__name__)
     finally:
         server.close()
+
+
+def _give_up(letter: Letter) -> None:
+    log.error("Gave up on letter %s, which the mail server did not take", letter.pk)
+    for place in Enrollment.objects.filter(section=letter.section, user__email=letter.email):
+        log_change(place, "The mail server did not take their invitation. Check the address")
+    letter.delete()
 
 
 def _write(letter: Letter) -> EmailMessage | None:

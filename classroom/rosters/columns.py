@@ -44,7 +44,7 @@ def _key(heading: str) -> str:
 
 def known_headings(cells: list[str]) -> int:
     """How many headings a row has, or 0 if none of them says who somebody is."""
-    kinds = [MEANINGS.get(_key(cell)) for cell in cells if "@" not in cell]
+    kinds = [MEANINGS.get(_key(cell)) for cell in cells[:100] if "@" not in cell]
     return sum(map(bool, kinds)) if {"email", "login"} & set(kinds) else 0
 
 

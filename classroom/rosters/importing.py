@@ -8,7 +8,7 @@ from django.db import transaction
 
 from ..accounts.mail import invite_by_mail
 from ..accounts.ownership import must_accept
-from ..models import Enrollment, Section, User
+from ..models import Enrollment, Role, Section, User
 from ..sections.lifecycle import log, require_unarchived
 from ..sections.members import lock, new_place
 from .reading import Entry, Roster
@@ -63,7 +63,7 @@ def apply(section: Section, roster: Roster, invite: bool = False, by: User | Non
     )
     User.objects.bulk_create(accounts, BATCH, ignore_conflicts=True)
     users = _accounts(writes.newcomers)
-    places = (new_place(section, users[each.email], **_details(each)) for each in writes.newcomers)
+    places = (new_place(section, users[each.email], Role.STUDENT, **_details(each)) for each in writes.newcomers)
     Enrollment.objects.bulk_create(places, BATCH)
     # An insert that conflicts updates many rows far faster than bulk_update does.
     Enrollment.objects.bulk_create(

@@ -72,7 +72,10 @@ def _split(text: str, separator: str) -> Iterator[Row]:
         for cells in reader:
             if reader.line_num > line and any("\n" in cell and separator in cell and _ran_on(cell) for cell in cells):
                 raise csv.Error
-            yield Row(line, cells)
+            if len(cells) > MOST_PEOPLE:
+                raise RosterError(f"Line {line}: a row may have at most {MOST_PEOPLE:,} cells.", status=413)
+            if cells:
+                yield Row(line, cells)
             line = reader.line_num + 1
     except csv.Error:
         raise RosterError(f"Line {line}: a quotation mark is never closed, or a cell is far too long.") from None

@@ -3,6 +3,7 @@ from typing import Any
 
 from django import forms
 from django.core.validators import DomainNameValidator
+from django.http import QueryDict
 
 from ..accounts.forms import NameField, address_field, time_zones
 from ..catalog import courses
@@ -75,8 +76,8 @@ class CopyForm(forms.Form):
     name = NameField("New section's name")
     starts = forms.DateField(widget=forms.DateInput({"type": "date"}, format="%Y-%m-%d"))
 
-    def __init__(self, *args: Any, first: date | None, **kwargs: Any) -> None:
-        super().__init__(*args, prefix="copy", **kwargs)
+    def __init__(self, data: QueryDict | None, first: date | None) -> None:
+        super().__init__(data)
         self.first = first
         if first:
             self.fields["starts"].label = f"Move the first date, {first:%a} {first.day} {first:%b %Y}, to"

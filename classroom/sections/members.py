@@ -16,7 +16,7 @@ def lock(section: Section) -> None:
     require_unarchived(Section.objects.select_for_update(no_key=True).get(pk=section.pk))
 
 
-def new_place(section: Section, user: User, role: Role = Role.STUDENT, **details: str) -> Enrollment:
+def new_place(section: Section, user: User, role: Role, **details: str) -> Enrollment:
     held = must_accept(user, section)
     return Enrollment(section=section, user=user, role=role, dropped=held, on_hold=held, **details)
 

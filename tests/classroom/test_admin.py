@@ -45,3 +45,12 @@ def test_an_operator_cannot_demote_or_erase_themselves(operator):
     client.post(f"{ACCOUNTS}{operator.pk}/change/", {"name": "Renamed", "email": operator.email})
     client.post(f"{ACCOUNTS}{operator.pk}/delete/")
     assert User.objects.get(is_superuser=True, is_active=True).name == "Renamed"
+
+
+def test_the_operator_unties_an_account_from_its_single_sign_on(operator, student):
+    tie = student.user.socialaccount_set.create(provider="sso", uid="1")
+    rows = {"TOTAL_FORMS": 1, "INITIAL_FORMS": 1, "0-id": tie.pk, "0-user": student.user_id, "0-DELETE": "on"}
+    client, page = visitor(operator), f"{ACCOUNTS}{student.user_id}/change/"
+    assert "socialaccount_set-0-DELETE" in client.get(page).text
+    client.post(page, NEW | {f"socialaccount_set-{name}": value for name, value in rows.items()})
+    assert not student.user.socialaccount_set.exists()

@@ -1,7 +1,9 @@
 import socket
+from smtplib import SMTPRecipientsRefused
 
 import pytest
 from django.core import mail
+from django.core.mail.backends.locmem import EmailBackend
 from django.utils import timezone
 
 from classroom.accounts.mail import send_letters
@@ -117,3 +119,17 @@ def test_somebody_dropped_before_their_invitation_left_gets_none(ida):
     act(ida, add(ida, SAM), "drop")
     send_letters()
     assert not mail.outbox
+
+
+def test_an_address_that_the_server_refuses_is_logged_and_holds_up_no_other(ida, monkeypatch):
+    def send_messages(server, messages):
+        if messages[0].to == ["typo@example.org"]:
+            raise SMTPRecipientsRefused({"typo@example.org": (550, b"No such mailbox")})
+        return deliver(server, messages)
+
+    deliver = EmailBackend.send_messages
+    monkeypatch.setattr(EmailBackend, "send_messages", send_messages)
+    typo, _ = add(ida, "typo@example.org"), add(ida, SAM)
+    assert mailed_link(SAM)
+    assert "Check the address" in typo.changes.first().what
+    assert not Letter.objects.exists()

@@ -1,9 +1,11 @@
 """Nobody gets somebody else's account or place, on a site with no mail server."""
 
 import pytest
+from click.testing import CliRunner
 
 from classroom.links import sign_in_link
 from classroom.models import Role, User
+from gdcourse.cli import main
 from tests.classroom.visitors import (
     PASSWORD,
     act,
@@ -116,10 +118,6 @@ def test_adding_staff_never_promotes_a_student_who_typed_that_address(ida):
 
 
 def test_the_operator_hands_a_squatted_account_to_its_owner(ida, max_):
-    from click.testing import CliRunner
-
-    from gdcourse.cli import main
-
     squatter = sign_up(max_.section, SAM).client
     token = CliRunner().invoke(main, ["token", SAM]).stdout.strip()
     as_squatter = {"Authorization": f"Bearer {token}"}

@@ -60,7 +60,7 @@ def test_a_workbook_keeps_the_zeros_that_it_shows_and_is_not_sunk_by_a_far_cell(
     [
         "sep=;\nName;Email;ID\nMüller, Zoë;zoe@example.org;00417",
         "Vorname\tNachname\tMatrikelnummer\tE-Mail-Adresse\nZoë\tMüller\t'00417\tmailto:zoe@example.org",
-        'Name,Advisor email,Email (campus),Student No.\nZoe\u0308\xa0Müller,a@example.org,\u200bzoe@example.org,="00417"',
+        'Name,Advisor email,Email (campus),Student No.\nZoe\u0308\xa0Müller,a@x.org,\u200bzoe@example.org,="00417"',
         "```\n| Name | Email | Student ID |\n|---|---|---|\n| Zoë Müller | zoe@example.org | 00417 |\n```",
         "Student Name,Student ID,Student SIS ID,Email\nZoë Müller,500,00417,zoe@example.org",
         "Taught by ida@example.org\nName,Email,ID\nZoë Müller,zoe@example.org,00417\nName,Email,ID",
@@ -141,6 +141,7 @@ def bomb():
         (lambda: b"\xd0\xcf\x11\xe0", "old format"),
         (lambda: b"x" * (5 * 2**20 + 1), "at most 5 MB"),
         (lambda: "Email\n" + "".join(f"s{number}@x.org\n" for number in range(20_001)), "at most 20,000 rows"),
+        (lambda: b"a@x.org," * 30_000, "at most 20,000 cells"),
         (bomb, "too large once unpacked"),
     ],
 )

@@ -51,8 +51,8 @@ def test_a_copy_keeps_rules_and_times_of_day_across_a_clock_change_and_no_people
     Adjustment.objects.create(enrollment=student, assignment=batch_gd, excused=True)
     client = visitor(instructor.user)
     client.post(f"{SETTINGS}archive/")
-    assert "copy-starts" in client.post(f"{SETTINGS}copy/", {"copy-name": "Far", "copy-starts": "9999-12-31"}).text
-    client.post(f"{SETTINGS}copy/", {"copy-name": "Autumn", "copy-starts": "2027-09-06"})
+    assert "Give a year" in client.post(f"{SETTINGS}copy/", {"name": "Far", "starts": "9999-12-31"}).text
+    client.post(f"{SETTINGS}copy/", {"name": "Autumn", "starts": "2027-09-06"})
     old, new = Section.objects.order_by("pk")
     copy = new.assignments.get(name="batch-gd")
     assert (copy.due_at, copy.points, copy.attempt_limit) == (datetime(2027, 9, 13, 23, 59, tzinfo=NEW_YORK), 7, 3)
