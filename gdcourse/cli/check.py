@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import click
@@ -24,6 +25,8 @@ def command(folder: Path | None, seeds: int) -> None:
         from gdcourse.authoring.checking import check
 
         for each in dict.fromkeys([folder.resolve()] if folder else course_folders()):
+            if sys.stderr.isatty():
+                click.echo(f"Checking {each.name} over {seeds} seeds…", err=True)
             outcome = check(each, seeds, sandbox)
             for problem in outcome.problems:
                 click.echo(harmless(problem.removeprefix(f"{Path.cwd()}{os.sep}")))
