@@ -4,7 +4,7 @@ from django.conf import settings
 from django.contrib.auth.hashers import make_password
 from django.db import IntegrityError, transaction
 
-from ..accounts.ownership import accept, confirm_address
+from ..accounts.ownership import confirm_address
 from ..models import Enrollment, Section, User
 from ..work import Refused
 
@@ -35,11 +35,10 @@ def join(section: Section, user: User) -> None:
         way = f"sign in with {settings.SSO_NAME}" if settings.SSO_NAME else "give your address"
         raise Refused(f"This link needs a confirmed address. Sign out, open it again, and {way}.", 403)
     enrollment, _ = Enrollment.objects.get_or_create(section=section, user=user)
-    if enrollment.on_hold and enrollment.is_staff:
-        raise Refused("You were invited to this section's staff. Use the link in that invitation.", 403)
     if enrollment.on_hold:
-        accept(enrollment)
-    elif enrollment.dropped:
+        # Everybody has the join link, so it cannot show who a place was meant for.
+        raise Refused("This section has a place for your address. Ask your instructor for your own link to it.", 403)
+    if enrollment.dropped:
         raise Refused("You were dropped from this section. Only an instructor can bring you back.", 403)
 
 

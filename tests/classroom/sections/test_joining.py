@@ -52,11 +52,11 @@ def test_with_a_mail_server_a_limited_link_takes_no_merely_typed_address(section
     assert client.post(f"/join/{section.join_code}/").status_code == 403
 
 
-def test_a_rostered_student_with_an_unconfirmed_account_comes_in_by_the_join_link(section, instructor):
+def test_the_join_link_gives_no_rostered_place_to_an_address_typed_elsewhere(section, instructor):
     client = sign_up(teacher_of("max").section, SAM).client
     assert add(instructor, SAM).on_hold
-    client.post(f"/join/{section.join_code}/")
-    assert is_in(client, section)
+    assert "your own link" in client.post(f"/join/{section.join_code}/").text
+    assert not is_in(client, section)
 
 
 def test_a_dropped_student_cannot_join_again(section, instructor):
