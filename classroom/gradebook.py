@@ -1,12 +1,13 @@
 """Many grades at once, in a fixed number of queries."""
 
+from bisect import insort
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from django.db.models import BigIntegerField, F, Max, Min, Q, QuerySet
-from django.db.models.functions import Cast, Coalesce
+from django.db.models import BigIntegerField, Case, F, Min, Q, QuerySet, When
+from django.db.models.functions import Abs, Cast, Coalesce
 from django.utils import timezone
 
 from .grades import Grade, Piece, grade_of
@@ -30,7 +31,7 @@ class Cell(NamedTuple):
     @property
     def possible(self) -> float:
         """What this adds to the total's denominator."""
-        state, assignment = self.grade.state, self.assignment
+        assignment, state = self.assignment, self.grade.state
         if assignment.optional or state in ("excused", "held") or (assignment.removed and state == "not-started"):
             return 0
         return assignment.points
@@ -71,7 +72,7 @@ def grade_rows(
     among = Q(enrollment__in=[each.pk for each in enrollments], assignment__in=[each.pk for each in assignments])
     adjustments = {(each.enrollment_id, each.assignment_id): each for each in Adjustment.objects.filter(among)}
     all_work = Work.objects.filter(among)
-    work = work_by_cell(all_work) if len(enrollments) <= FEW else _work_that_can_count(all_work, assignments)
+    work = work_by_cell(all_work) if len(enrollments) <= FEW else _work_that_can_count(all_work)
     rows = [Row(enrollment, []) for enrollment in enrollments]
     people = [(row.enrollment.pk, row.enrollment.is_staff, row.cells) for row in rows]
     for assignment in assignments:
@@ -102,14 +103,13 @@ def own_cell(enrollment: Enrollment, assignment: Assignment) -> Cell:
 def work_by_cell(work: QuerySet[Work]) -> WorkByCell:
     """Each student's work on each assignment, oldest first."""
     cells = defaultdict(list)
-    for enrollment_id, assignment_id, *piece in work.order_by("id").values_list(
-        "enrollment_id", "assignment_id", *Piece._fields
-    ):
-        cells[enrollment_id, assignment_id].append(Piece(*piece))
+    columns = ["enrollment_id", "assignment_id", *Piece._fields]
+    for row in work.order_by(*columns[:3]).values_list(*columns):
+        cells[row[:2]].append(Piece._make(row[2:]))
     return cells
 
 
-def _work_that_can_count(work: QuerySet[Work], assignments: Sequence[Assignment]) -> WorkByCell:
+def _work_that_can_count(work: QuerySet[Work]) -> WorkByCell:
     """Leaves most work in the database.
 
     No adjustment makes work late that met the class's own deadline, so of such work only one piece can count:
@@ -118,14 +118,14 @@ def _work_that_can_count(work: QuerySet[Work], assignments: Sequence[Assignment]
     deadline = Coalesce("assignment__due_at", "assignment__closes_at", "created_at")
     plain = Q(created_at__lte=deadline, score__isnull=False, uses_attempt=True)
     cells = work_by_cell(work.exclude(plain))
-    # The id of the first piece with the top score, found as the least of one number that holds both.
-    best = Min(F("id") + Cast((1 - F("score")) * 2**24, BigIntegerField()) * ID_RANGE) % ID_RANGE
-    for policy, winner in ((Assignment.Policy.BEST, best), (Assignment.Policy.LATEST, Max("id"))):
-        if any(each.policy == policy for each in assignments):
-            winners = work.filter(plain, assignment__policy=policy).values("enrollment", "assignment")
-            found = Work.objects.filter(pk__in=winners.annotate(winner=winner).values("winner"))
-            for enrollment_id, assignment_id, pk, score in found.values_list("enrollment", "assignment", "id", "score"):
-                pieces = cells[enrollment_id, assignment_id]
-                pieces.append(Piece(pk, LONG_AGO, score, True))
-                pieces.sort()
+    # The piece that counts has the least of these numbers, and its id is in the lower bits.
+    rank = Case(
+        When(assignment__policy=Assignment.Policy.LATEST, then=-F("id")),
+        default=Cast((1 - F("score")) * 2**24, BigIntegerField()) * ID_RANGE + F("id"),
+        output_field=BigIntegerField(),
+    )
+    winners = work.filter(plain).values("enrollment", "assignment").annotate(winner=Abs(Min(rank)) % ID_RANGE)
+    found = Work.objects.filter(pk__in=winners.values("winner"))
+    for enrollment_id, assignment_id, pk, score in found.values_list("enrollment", "assignment", "id", "score"):
+        insort(cells[enrollment_id, assignment_id], Piece(pk, LONG_AGO, score, True))
     return cells

@@ -9,6 +9,8 @@ from django.db.models import Max
 from .models import Adjustment, Assignment
 
 DAY = timedelta(days=1)
+# No zone's clocks move by more seconds than this.
+CLOCK_CHANGE = 2 * 3600
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,10 @@ class Terms:
         """Started days, by the section's clock: a day that the clocks change in is still one day."""
         if not self.late_after or at <= self.late_after:
             return 0
-        days = max(1, (at - self.late_after).days)
+        late_by = at - self.late_after
+        if CLOCK_CHANGE < late_by.seconds < 86400 - CLOCK_CHANGE:  # Nearly always, and far quicker.
+            return late_by.days + 1
+        days = max(1, late_by.days)
         while at > shifted(self.late_after, days * DAY, self.zone):
             days += 1
         return days

@@ -21,6 +21,9 @@ from .lanes import WORKERS
 from .models import Grading, Regrade
 from .queue import retry
 
+# SQLite limits how many values one statement may hold.
+BATCH = 10_000
+
 
 @dataclass(frozen=True)
 class Move:
@@ -49,11 +52,9 @@ def fingerprint_of(assignment: Assignment) -> str | None:
 
 def outdated(assignments: list[Assignment]) -> QuerySet[Grading]:
     """Current gradings that an earlier version of their exercise made."""
-    older = Q(pk__in=[])
-    for assignment in assignments:
-        if fingerprint := fingerprint_of(assignment):
-            older |= Q(submission__work__assignment=assignment) & ~Q(exercise_hash=fingerprint)
-    return Grading.objects.filter(older, is_current=True, status=Grading.Status.GRADED)
+    now = {each: fingerprint for each in assignments if (fingerprint := fingerprint_of(each))}
+    graded = Grading.objects.filter(submission__work__assignment__in=now, is_current=True, status=Grading.Status.GRADED)
+    return graded.exclude(exercise_hash__in=now.values())
 
 
 def open_regrade(assignment: Assignment) -> Regrade | None:
@@ -126,7 +127,8 @@ def apply_regrade(by: Enrollment, regrade: Regrade, reason: str) -> list[Move]:
     for pk, result in fresh.items():
         by_result[result].append(pk)
     for (score, uses_attempt), pks in by_result.items():
-        Work.objects.filter(pk__in=pks).update(score=score, uses_attempt=uses_attempt)
+        for first in range(0, len(pks), BATCH):
+            Work.objects.filter(pk__in=pks[first : first + BATCH]).update(score=score, uses_attempt=uses_attempt)
     Regrade.objects.filter(pk=regrade.pk).update(applied_by=by.user, applied_at=timezone.now(), reason=reason)
     entries = [log_entry(by, f"Regrade: {move}", reason, regrade.assignment, move.enrollment) for move in moves]
     entries.append(log_entry(by, f"Submissions regraded: {len(replaced)}", reason, regrade.assignment))

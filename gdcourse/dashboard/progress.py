@@ -8,13 +8,13 @@ from django.utils import timezone
 
 from classroom.catalog import assignments_of
 from classroom.gradebook import Cell, Row, grade_rows
-from classroom.models import Enrollment
+from classroom.models import Assignment, Enrollment
 
 
 @dataclass(frozen=True)
 class Step:
     cell: Cell
-    # Nothing more can be gained by working on it.
+    # A lesson finished, an exercise passed, every question of a quiz answered, or settled by staff.
     done: bool
     has_opened: bool
     has_closed: bool
@@ -67,13 +67,18 @@ def progress_of(enrollment: Enrollment, for_students: bool) -> Progress:
         Max("score"), attempts=Count("attempt_key", distinct=True, filter=Q(uses_attempt=True))
     )
     so_far = {assignment_id: (best, attempts) for assignment_id, best, attempts in tried}
+    first_attempts = enrollment.attempts.filter(number=1).annotate(answered=Count("answers"))
+    answered = {each.assignment_id for each in first_attempts if each.answered == len(each.asked)}
 
     def step(cell: Cell) -> Step:
         state, terms = cell.grade.state, cell.grade.terms
         best, attempts = so_far.get(cell.assignment.pk, (None, 0))
-        perfect = best == 1 and (cell.assignment.policy == "best" or cell.grade.points == cell.assignment.points)
-        # A held test is done once it is handed in: its score must not show through this.
-        done = state in ("excused", "overridden", "held") or (state in ("graded", "late") and perfect)
+        # A quiz is not judged by its score, which would show through while a test's marks are held.
+        if cell.assignment.kind == Assignment.Kind.QUIZ:
+            finished = cell.assignment.pk in answered
+        else:
+            finished = best == 1 and (cell.assignment.policy == "best" or cell.grade.points == cell.assignment.points)
+        done = state in ("excused", "overridden") or (finished and state in ("graded", "late", "held"))
         bound = not enrollment.is_staff
         return Step(
             cell,

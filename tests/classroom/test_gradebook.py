@@ -41,9 +41,9 @@ def test_a_whole_class_gets_the_grades_that_its_students_get_one_by_one(section,
 
 
 def test_excused_optional_and_removed_work_leaves_the_denominator(section, student):
-    required, optional, excused, removed = assignments = list(
+    required, optional, excused, removed = assignments = [
         assignment_in(section, "exercise", name) for name in ("batch-gd", "momentum", "parabola", "stability")
-    )
+    ]
     removed.removed = True
     for each in (required, optional, excused):
         Work.objects.create(enrollment=student, assignment=each, score=0.6)

@@ -85,5 +85,6 @@ def add_adjustments(instructor: Enrollment, students: list[Enrollment]) -> None:
 
 
 def _enroll(section: Section, email: str, name: str, **details: object) -> Enrollment:
-    user = User.objects.filter(email=email).first() or User.objects.create_user(email, name=name)
+    account = {"name": name, "email_verified": True, "last_login": timezone.now()}
+    user = User.objects.filter(email=email).first() or User.objects.create_user(email, None, **account)
     return section.enrollments.get_or_create(user=user, defaults=details)[0]

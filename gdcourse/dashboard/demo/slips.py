@@ -1,5 +1,6 @@
 """Wrong submissions to the bundled exercises, each an edit of the model solution. The commonest come first."""
 
+import re
 from random import Random
 
 HALF = ("2 / len(y) *", "1 / len(y) *")
@@ -40,7 +41,7 @@ def tries(random: Random, known: list[tuple[str, str]], solution: str, skill: fl
     slips = list(dict.fromkeys(random.choices(known, weights, k=sum(random.random() > skill for _ in range(2)))))
     codes: list[str] = []
     for number in range(random.choice([1, 2, 3, 6, 8])):
-        code = solution
+        code = re.sub(r"(?m)^ *#.*\n| +#.*", "", solution)
         for right, wrong in slips:
             code = code.replace(right, wrong, 1)
         codes.append(f"{code}\n# Try {number + 1}\n" if number else code)

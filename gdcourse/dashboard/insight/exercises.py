@@ -2,7 +2,11 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from itertools import groupby
+from operator import itemgetter
 from statistics import median_low
+
+from django.db.models import Case, Field, When
 
 from classroom.models import Assignment, Enrollment, Work
 from exercises.models import Grading
@@ -33,7 +37,6 @@ class Mistake(Bar):
 @dataclass
 class ExerciseInsight:
     assignment: Assignment
-    started: int = 0
     # Each student who has passed, and the attempts that it took.
     passes: list[tuple[Enrollment, int]] = field(default_factory=list)
     # Each stuck student, and their number of submissions.
@@ -41,6 +44,10 @@ class ExerciseInsight:
     # The latest graded submission of each student who has not passed.
     failing: dict[int, Enrollment] = field(default_factory=dict)
     mistakes: list[Mistake] = field(default_factory=list)
+
+    @property
+    def started(self) -> int:
+        return len(self.passes) + len(self.failing)
 
     @property
     def usual_attempts(self) -> int | None:
@@ -57,31 +64,26 @@ class ExerciseInsight:
 
 def exercise_insights(students: list[Enrollment], exercises: list[Assignment]) -> list[ExerciseInsight]:
     """A mistake is being made now if it is in the latest graded submission of a student who has not passed."""
-    tried: dict[tuple[int, int], list[tuple]] = defaultdict(list)
-    graded = Work.objects.filter(enrollment__in=[each.pk for each in students], assignment__in=exercises)
+    insights = {each.pk: ExerciseInsight(each) for each in exercises}
+    graded = Work.objects.filter(assignment__in=exercises, enrollment__in=[each.pk for each in students])
     graded = graded.filter(score__isnull=False).order_by("enrollment_id", "assignment_id", "id")
-    for row in graded.values_list("enrollment", "assignment", "id", "score", "attempt_key"):
-        tried[row[:2]].append(row)
-    free = set(graded.filter(uses_attempt=False).values_list("id", flat=True))
-
-    insights = [ExerciseInsight(each) for each in exercises]
-    for insight in insights:
-        assignment_id = insight.assignment.pk
-        for student in students:
-            if not (rows := tried.get((student.pk, assignment_id))):
-                continue
-            insight.started += 1
-            scores = [row[3] for row in rows]
-            best_at = scores.index(max(scores))
+    counted_key = Case(When(uses_attempt=True, then="attempt_key"), output_field=Field())  # Needs no conversion.
+    rows = graded.values_list("enrollment", "assignment", "id", "score", counted_key)
+    by_student = {pk: list(theirs) for pk, theirs in groupby(rows, itemgetter(0))}
+    for student in students:
+        for assignment_id, tries in groupby(by_student.get(student.pk, ()), itemgetter(1)):
+            _, _, pks, scores, attempt_keys = zip(*tries, strict=True)
+            insight, best_at = insights[assignment_id], scores.index(max(scores))
             if scores[best_at] == 1:
-                insight.passes.append((student, len({row[4] for row in rows[: best_at + 1] if row[2] not in free})))
+                insight.passes.append((student, len({*attempt_keys[: best_at + 1]} - {None})))
                 continue
-            insight.failing[rows[-1][2]] = student
-            if len(rows) - 1 - best_at >= STUCK_AFTER:
-                insight.stuck.append((student, len(rows)))
+            insight.failing[pks[-1]] = student
+            if len(pks) - 1 - best_at >= STUCK_AFTER:
+                insight.stuck.append((student, len(pks)))
+    for insight in insights.values():
         insight.stuck.sort(key=lambda pair: -pair[1])
-    _add_mistakes(insights)
-    return insights
+    _add_mistakes(list(insights.values()))
+    return list(insights.values())
 
 
 def _add_mistakes(insights: list[ExerciseInsight]) -> None:

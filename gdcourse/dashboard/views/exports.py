@@ -21,7 +21,7 @@ def exports(request: HttpRequest, me: Enrollment) -> HttpResponse:
 def export(request: HttpRequest, me: Enrollment, format: str) -> FileResponse:
     if format not in FORMATS:
         raise Http404("There is no such export.")
-    file = tempfile.SpooledTemporaryFile(8 * 2**20)  # noqa: SIM115 (the response closes it)
+    file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
     if format == "csv":
         file.write(codecs.BOM_UTF8)  # Without it, Excel garbles accented names.
     FORMATS[format].write(me.section, file)
