@@ -1,6 +1,6 @@
 """Reading what a function returned, in any honest style, and the mistakes that any function can make there."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import permutations
 from typing import Any
 
@@ -127,16 +127,20 @@ def put_in_order(
 ) -> tuple[list[Answer], list[Finding]]:
     """The answers with their results rearranged, if they all fit that way and not as they are."""
     split = [(answer.case, parts) for answer in answers if (parts := results(answer.value, len(names)))]
-    for number, order in enumerate(permutations(range(len(names))) if split and len(names) <= 5 else []):
-        moved = [Answer(case, [parts[position] for position in order]) for case, parts in split]
-        if all(map(fits, moved)):
+    for number, order in enumerate(permutations(range(len(names))) if split and 1 < len(names) <= 5 else []):
+        if all(map(fits, _rearranged(split, order))):
             if number == 0:
                 break
+            moved = list(_rearranged(split, order))
             theirs = [names[order.index(position)] for position in range(len(names))]
             return moved, [
                 SWAPPED_RETURN.found(f"You return {signature(theirs)}; the task asks for {signature(names)}.")
             ]
     return list(answers), []
+
+
+def _rearranged(split: Sequence[tuple[Any, list[Any]]], order: Sequence[int]) -> Iterator[Answer]:
+    return (Answer(case, [parts[position] for position in order]) for case, parts in split)
 
 
 def wrong_form(what: str, wanted: str, value: Any) -> Finding:

@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -49,37 +50,40 @@ class Values(Grader):
         if parts is None:
             form = Difference(kind, "What is returned", returns.signature(self.returns), returns.describe(answer.value))
             return Check({"values": False}, lambda: form)
-        wrong = [each for each in zip(self.returns, expected, parts, strict=True) if not self._same(*each[1:])]
-        if not wrong:
-            return Check({"values": True})
-        name, right, part = wrong[0]
-        return Check({"values": False}, lambda: Difference(kind, name, *returns.side_by_side(right, part)))
+        for name, right, part in zip(self.returns, expected, parts, strict=True):
+            if not self._same(right, part):
+                return Check({"values": False}, partial(_difference, kind, name, right, part))
+        return Check({"values": True})
 
     def _same(self, expected: Array, part: Any) -> bool:
         # The floor lets a result that is zero differ by rounding.
         slack = self.precision * max(abs(expected).max(initial=0), 1e-3)
         return returns.close(returns.shaped(part, expected.shape), expected, slack)
 
-    def _gives(self, function: Function, answers: Sequence[Answer]) -> bool:
-        return all(self._check(answer, self._call(function, answer.case)).passed for answer in answers)
+    def _fits(self, function: Function) -> Callable[[Answer], bool]:
+        """Whether an answer is what `function` gives. It is called at most once for each case."""
+        expected: dict[int, list[Array]] = {}
+
+        def fits(answer: Answer) -> bool:
+            if id(answer.case) not in expected:
+                expected[id(answer.case)] = self._call(function, answer.case)
+            return self._check(answer, expected[id(answer.case)]).passed
+
+        return fits
 
     def diagnose(self, answers: Sequence[Answer], solution: Function, ask: Ask) -> Diagnosis:
         if constant := returns.hard_coded(answers, len(self.returns)):
             return Diagnosis([constant], earns_credit=False)
         findings = returns.no_return(answers)
         answers = [answer for answer in answers if answer.value is not None]
-        if all(check.passed for check in self.check(answers, solution)):
+        if all(map(self._fits(solution), answers)):
             return Diagnosis(findings)
         return Diagnosis(findings + (self.recognise(answers, solution) or [self._describe(answers, solution)]))
 
     def recognise(self, answers: Sequence[Answer], solution: Function) -> list[Finding]:
         """The mistakes that explain every answer, perhaps with the results in another order."""
         for mistake, function in [(None, solution), *self.mistakes]:
-            expected = {id(answer.case): self._call(function, answer.case) for answer in answers}
-
-            def fits(answer: Answer, expected: dict[int, list[Array]] = expected) -> bool:
-                return self._check(answer, expected[id(answer.case)]).passed
-
+            fits = self._fits(function)
             ordered, findings = returns.put_in_order(answers, self.returns, fits)
             if all(map(fits, ordered)):
                 evidence = f"That gives exactly your results in all {len(answers)} cases."
@@ -104,7 +108,7 @@ class Values(Grader):
         return []
 
     def _describe(self, answers: Sequence[Answer], solution: Function) -> Finding:
-        answer = next(answer for answer in answers if not self._gives(solution, [answer]))
+        answer = next(answer for answer in answers if not self._fits(solution)(answer))
         parts = returns.results(answer.value, len(self.returns))
         if parts is None:
             wanted = f"{len(self.returns)} results, {returns.signature(self.returns)}"
@@ -125,8 +129,12 @@ class Values(Grader):
     def imitations(self, solution: Function) -> Iterator[Imitation]:
         yield Imitation((returns.NO_RETURN,), lambda case: None)
         for mistake, function in self.mistakes:
-            yield Imitation((mistake,), called_with_case(function))
+            yield Imitation((mistake,), _called_with_case(function))
 
 
-def called_with_case(function: Function) -> Callable[[Case], Any]:
+def _difference(kind: str, name: str, expected: Array, actual: Any) -> Difference:
+    return Difference(kind, name, *returns.side_by_side(expected, actual))
+
+
+def _called_with_case(function: Function) -> Callable[[Case], Any]:
     return lambda case: function(*copy.deepcopy(case.arguments))

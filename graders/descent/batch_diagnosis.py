@@ -5,7 +5,14 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from graders import returns
-from graders.descent.batch_mistakes import BATCHES, FULL_BATCH, SAME_BATCH, blame_batches
+from graders.descent.batch_mistakes import (
+    BATCHES,
+    FULL_BATCH,
+    RAGGED_BATCH,
+    SAME_BATCH,
+    WITH_REPLACEMENT,
+    blame_batches,
+)
 from graders.descent.batch_reading import BatchReading, read_batches
 from graders.descent.batches import all_batches, audit
 from graders.descent.describing import BY_HAND, compare_steps, describe_ends, wrong_start
@@ -15,7 +22,7 @@ from graders.descent.problem import lengths
 from graders.descent.records import MISSING_LAST_ROW, Head, has_repeats, heads_for, miscounted, plain_head
 from graders.descent.results import Result
 from graders.descent.shortcuts import closed_form, sort_out
-from graders.descent.step_reading import Slack, slack_for
+from graders.descent.step_reading import Slack, below, slack_for
 from graders.descent.task import EXACT
 from graders.descent.updates import STALE_GRADIENT, gradients_used
 from graders.grader import Answer, Array, Ask, Diagnosis
@@ -23,6 +30,8 @@ from graders.precision import LOW_PRECISION
 from graders.report import Finding
 
 NAMES = ("theta", "path", "steps")
+# Past this size a diverging path no longer shows its batches.
+TAME = 1e6
 
 
 def diagnose(answers: Sequence[Answer], ask: Ask) -> Diagnosis:
@@ -41,16 +50,17 @@ def diagnose(answers: Sequence[Answer], ask: Ask) -> Diagnosis:
 def _read(results: Sequence[Result]) -> list[Finding]:
     slack = slack_for(results[0], EXACT)
     for head, paths, extended in _restorations(results, slack):
-        moving = [(result.case.problem, rows) for result, rows in zip(results, paths, strict=True) if len(rows) > 1]
+        tame = [below(rows, TAME) for rows in paths]
+        moving = [(result.case.problem, rows) for result, rows in zip(results, tame, strict=True) if len(rows) > 1]
         if len(moving) >= 2 and (reading := read_batches(moving, slack)):
             runs = [(problem, batches) for (problem, _), batches in zip(moving, reading.batches or [], strict=False)]
-            order = blame_batches(runs) if reading.batches else []
-            findings = _merge(reading, order or []) + head.findings()
+            order = blame_batches(runs) if runs and list(map(len, tame)) == list(map(len, paths)) else []
+            findings = _merge(reading, order) + head.findings()
             if slack.grain and reading.explained:
                 findings.append(LOW_PRECISION.found(slack.grain.evidence))
             if extended:
                 findings.append(MISSING_LAST_ROW.found("You return parameters one update beyond your last row."))
-            if order is not None:
+            elif order is not None:
                 findings += miscounted([(result, len(rows) - 1) for result, rows in zip(results, paths, strict=True)])
             return findings
     plain = plain_head(results, results[0], slack.at_start)
@@ -63,25 +73,31 @@ def _restorations(results: Sequence[Result], slack: Slack) -> Iterator[tuple[Hea
         paths = [rows for result in results if (rows := head.rows(result, slack.at_start(result))) is not None]
         if len(paths) < len(results):
             continue
-        longer = [
-            rows
-            if result.parameters is None or returns.close(result.parameters, rows[-1], slack.at_start(result) + 1e-12)
-            else np.concatenate([rows, result.parameters[None]])
-            for result, rows in zip(results, paths, strict=True)
-        ]
+        longer = [_with_theta(result, rows, slack) for result, rows in zip(results, paths, strict=True)]
         if sum(map(len, longer)) > sum(map(len, paths)):
             yield head, longer, True
         yield head, paths, False
 
 
-def _merge(reading: BatchReading, order: list[Finding]) -> list[Finding]:
+def _with_theta(result: Result, rows: Array, slack: Slack) -> Array:
+    theta = result.parameters
+    if theta is None or not abs(theta).max() < TAME or returns.close(theta, rows[-1], slack.at_start(result) + 1e-12):
+        return rows
+    return np.concatenate([rows, theta[None]])
+
+
+def _merge(reading: BatchReading, order: list[Finding] | None) -> list[Finding]:
     """Leaves out what only follows from another finding."""
+    unlike_batches = order is None
+    order = order or []
     ids = {finding.mistake for finding in [*reading.findings, *order]}
     if STALE_GRADIENT.id in ids:
         order = [finding for finding in order if finding.mistake != SAME_BATCH.id]
-    if ids & {FULL_BATCH.id, SKIPS_A_SAMPLE.id, LAST_SAMPLE_ONLY.id, SAME_BATCH.id}:
+    if unlike_batches or ids & {FULL_BATCH.id, SKIPS_A_SAMPLE.id, LAST_SAMPLE_ONLY.id, SAME_BATCH.id}:
         # The examples in the sum are not the batch that the code divides by.
         return order + [finding for finding in reading.findings if finding.lesson != BATCHES]
+    if WITH_REPLACEMENT.id in ids:
+        return order + [finding for finding in reading.findings if finding.mistake != RAGGED_BATCH.id]
     return reading.findings + order
 
 
@@ -111,14 +127,11 @@ def _describe(results: Sequence[Result]) -> list[Finding]:
             return [wrong_start(result)]
         if found.fault == "step":
             used, right, _ = _along_nearest(result, path[: row + 4])
-            evidence = (
-                f"{where}, beside the batch that fits best, {compare_steps(used[row - 1 :], right[row - 1 :], row)}"
-            )
-            return [
-                Finding(f"Step {row} is not the update for any batch", evidence=evidence, hint=BY_HAND, lesson=BATCHES)
-            ]
+            compared = compare_steps(used[row - 1 :], right[row - 1 :], row)
+            evidence = f"{where}, beside the batch that fits best, {compared}"
+            return [Finding(f"Step {row} is not the update for any batch", "", evidence, BY_HAND, lesson=BATCHES)]
         evidence = {
-            "repeat": f"step {row} uses the rows {list(found.nearest)}, though this epoch has used one of them already.",
+            "repeat": f"step {row} uses the rows {list(found.nearest)}, and so uses one twice in an epoch.",
             "size": f"step {row} uses {len(found.nearest)} examples, which fits neither slices nor an even split.",
             "length": f"you make {len(path) - 1} updates in {problem.epochs} epochs of {len(problem.y)} examples.",
         }[found.fault]

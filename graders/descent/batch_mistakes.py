@@ -174,16 +174,15 @@ def blame_batches(runs: Sequence[Run]) -> list[Finding] | None:
         return _blame_order(cut, shown)
     for mistake, holds in _EPOCHS:
         if all(holds(*epoch) for epoch in epochs):
-            return [mistake.found(shown), *(_blame_order(cut, shown) if mistake == DROPS_LAST_BATCH else [])]
+            return [mistake.found(shown), *(_blame_order(cut, shown) if mistake != SAME_BATCH else [])]
     return [WITH_REPLACEMENT.found(shown)] if _drawn_independently(epochs) else None
 
 
 def _blame_order(runs: Sequence[Run], evidence: str) -> list[Finding]:
     if not never_reshuffles(runs):
         return []
-    as_given = all(
-        _examples(batches)[: len(p.y) - p.batch_size] == list(range(len(p.y) - p.batch_size)) for p, batches in runs
-    )
+    firsts = [_examples(next(by_epoch(batches, problem.epochs))) for problem, batches in runs]
+    as_given = all(first == sorted(first) for first in firsts)
     return [(NO_SHUFFLE if as_given else NO_RESHUFFLE).found(evidence)]
 
 

@@ -14,9 +14,9 @@ from graders.descent import gradients
 from graders.descent.batch_mistakes import AVERAGES, CONSTANTS, DIVISORS, PACES, WRONG_DECAY, XY_MISALIGNED
 from graders.descent.batches import Batch, Epochs, nearest_batches
 from graders.descent.gradients import RIGHT_SLOPE, Slope
-from graders.descent.problem import sizes
+from graders.descent.problem import lengths, sizes
 from graders.descent.step_reading import Slack
-from graders.descent.updates import IGNORES_RATE, ON_TIME, TIMINGS, Timing, gradients_used
+from graders.descent.updates import IGNORES_RATE, ON_TIME, SEQUENTIAL_TIMINGS, WHOLE_TIMINGS, Timing, gradients_used
 from graders.grader import Array
 from graders.report import Finding
 
@@ -49,6 +49,11 @@ class Weights:
         return [tuple(example for example, count in enumerate(row) for _ in range(count)) for row in chosen]
 
 
+# How the examples' gradients were taken, and whether what is kept from step to step is renewed with each epoch.
+Guess = tuple[Slope, Timing, bool]
+Solved = list[tuple[Weights, list[Batch] | None]]
+
+
 @dataclass(frozen=True)
 class BatchReading:
     findings: list[Finding]
@@ -60,33 +65,40 @@ class BatchReading:
 def read_batches(paths: Sequence[Path], slack: Slack) -> BatchReading | None:
     if slack.grain and (honest := _by_nearest(paths, RIGHT_SLOPE, slack)):
         return honest
-    fallback = None
-    for slope, timing, each_epoch in _guesses():
-        solved = []
-        for problem, rows in paths:
-            if not (weights := _solve(problem, rows, slope, timing, each_epoch, slack)):
-                break
-            solved.append((weights, weights.batches()))
-            if solved[-1][1] is None and (slope, timing) != (RIGHT_SLOPE, ON_TIME):
-                break
-        else:
-            reading = _interpret(solved, slope, timing)
-            if reading and reading.explained:
-                return reading
-            if (slope, timing) == (RIGHT_SLOPE, ON_TIME):
-                if all(_targets_swapped(weights, rows) for (weights, _), (_, rows) in zip(solved, paths, strict=True)):
-                    evidence = "Your steps are exactly what comes of pairing rows of X with other rows' targets."
-                    return BatchReading([XY_MISALIGNED.found(evidence)], None)
-                fallback = reading
+    plain = _solve_all(paths, (RIGHT_SLOPE, ON_TIME, False), slack, tidy_only=False)
+    fallback = _interpret(plain, RIGHT_SLOPE, ON_TIME) if plain else None
+    if fallback and fallback.explained:
+        return fallback
+    if plain and (misaligned := _misaligned([weights for weights, _ in plain], paths)):
+        return misaligned
+    for guess in _guesses(plain):
+        solved = _solve_all(paths, guess, slack, tidy_only=True)
+        if solved and (reading := _interpret(solved, *guess[:2])) and reading.explained:
+            return reading
     return fallback or _by_nearest(paths, gradients.WITHOUT_X, slack)
 
 
-def _guesses() -> Iterator[tuple[Slope, Timing, bool]]:
-    """The last item says whether what is kept from step to step is renewed with each epoch."""
-    for slope, timing in product(gradients.RESIDUAL_SLOPES, TIMINGS):
-        yield slope, timing, False
-        if timing.stale or timing.carry:
-            yield slope, timing, True
+def _guesses(plain: Solved) -> Iterator[Guess]:
+    """The guesses that the plain one leaves open. Only a sequential update is no sum of the examples' rows."""
+    tidy = bool(plain) and all(batches is not None for _, batches in plain)
+    if tidy and any(len(set(batch)) > 1 for _, batches in plain for batch in batches or []):
+        return
+    for slope, timing in product(gradients.RESIDUAL_SLOPES, WHOLE_TIMINGS if plain else SEQUENTIAL_TIMINGS):
+        if (slope, timing) != (RIGHT_SLOPE, ON_TIME) and not (tidy and timing.carry):
+            yield slope, timing, False
+            if timing.stale or timing.carry:
+                yield slope, timing, True
+
+
+def _solve_all(paths: Sequence[Path], guess: Guess, slack: Slack, tidy_only: bool) -> Solved:
+    solved: Solved = []
+    for problem, rows in paths:
+        if not (weights := _solve(problem, rows, *guess, slack)):
+            return []
+        if (batches := weights.batches()) is None and tidy_only:
+            return []
+        solved.append((weights, batches))
+    return solved
 
 
 def _solve(
@@ -96,8 +108,6 @@ def _solve(
     rates, period = problem.rates(steps), max(steps // problem.epochs if each_epoch else steps, 1)
     used, before, after = gradients_used(problem, rows, rates), rows[:-1], rows[1:]
     parts = [slice(first, first + period) for first in range(0, steps, period)]
-    if not parts or not abs(rows).max() < 1e30:
-        return None
     used = np.concatenate([timing.fresh(used[part], problem.batch_size) for part in parts])
     points = np.concatenate([timing.points(before[part], after[part]) for part in parts])
     each = slope.of_each_example(problem, points)
@@ -118,9 +128,7 @@ def _solve(
     return Weights(problem, values, errors, bias, bias_errors)
 
 
-def _interpret(
-    solved: Sequence[tuple[Weights, list[Batch] | None]], slope: Slope, timing: Timing
-) -> BatchReading | None:
+def _interpret(solved: Solved, slope: Slope, timing: Timing) -> BatchReading | None:
     batches = [each for _, each in solved if each is not None]
     if len(batches) < len(solved):
         return None
@@ -192,30 +200,43 @@ def _laws(cases: Sequence[tuple[Weights, Array]]) -> Array:
     )
 
 
-def _targets_swapped(weights: Weights, rows: Array) -> bool:
+def _misaligned(solved: Sequence[Weights], paths: Sequence[Path]) -> BatchReading | None:
+    for scale in CONSTANTS:
+        if all(
+            _uses_targets(weights, rows, scale.factor(1, 1)) for weights, (_, rows) in zip(solved, paths, strict=True)
+        ):
+            evidence = "Your steps are exactly what comes of pairing rows of X with other rows' targets."
+            return BatchReading([XY_MISALIGNED.found(evidence), *_named(scale, RIGHT_SLOPE)], None)
+    return None
+
+
+def _uses_targets(weights: Weights, rows: Array, total: float) -> bool:
+    """Whether each example's pull is that of some target in the table, its own or another's."""
     problem = weights.problem
     predictions, used = problem.predictions(rows[:-1]), abs(weights.values) > weights.errors
-    pulls = weights.values * (predictions - problem.y) * used.sum(axis=1, keepdims=True)
-    for total in (1, 0.5, -1):
-        gaps = abs((predictions - pulls / total)[used][:, None] - problem.y).min(axis=1)
-        if len(gaps) and (gaps <= 1e-6 + 20 * (weights.errors * abs(predictions - problem.y))[used]).all():
-            return True
-    return False
+    to_pull = (predictions - problem.y) * used.sum(axis=1, keepdims=True) / total
+    gaps = abs((predictions - weights.values * to_pull)[used][:, None] - problem.y).min(axis=1)
+    slack = 1e-6 + 2 * abs(weights.errors * to_pull)[used]
+    return bool(used.any() and (gaps <= slack).all() and np.median(slack) < 0.1)
+
+
+def _named(scale: gradients.Scale, slope: Slope) -> list[Finding]:
+    evidence = f"Yours is {scale.factor(1, 1):g} times the right gradient."
+    return [mistake.found(evidence) for mistake in scale.mistakes if mistake not in slope.implies]
 
 
 def _by_nearest(paths: Sequence[Path], slope: Slope, slack: Slack) -> BatchReading | None:
     """Tries every batch of an allowed size, where a solve cannot be trusted."""
     for scale in gradients.either_sign(*gradients.CONSTANTS[:2]):
-        found = []
+        found, clear = [], True
         for problem, rows in paths:
             batches, misses = nearest_batches(problem, rows, slope, scale.factor(1, 1))
-            if not (misses <= 2 * slack.of(problem, sizes(rows)[1:, 0])).all():
+            noise = slack.of(problem, sizes(rows)[1:, 0])
+            if not (misses <= 2 * noise).all():
                 break
+            clear &= bool(np.median(lengths(np.diff(rows, axis=0)) / noise) > 20)
             found.append(batches)
         else:
             findings = [slope.mistake.found(slope.evidence)] if slope.mistake else []
-            evidence = f"Yours is {scale.factor(1, 1):g} times the right gradient."
-            return BatchReading(
-                findings + [each.found(evidence) for each in scale.mistakes if each not in slope.implies], found
-            )
+            return BatchReading(findings + _named(scale, slope), found if clear else None)
     return None

@@ -28,7 +28,7 @@ def describe(results: Sequence[Result], precision: float) -> list[Finding]:
                 Finding(
                     f"Your path ends too {'soon' if len(path) < len(result.case.path) else 'late'}",
                     "Its rows are right as far as they can be compared.",
-                    f"In the case “{result.case.kind}” it has {len(path)} rows, and should have {len(result.case.path)}.",
+                    f"In the case “{result.case.kind}” it has {len(path)} rows, not {len(result.case.path)}.",
                     "List every way in which your loop can end, and compare that with the task.",
                     lesson="gradient-descent#stopping",
                 )

@@ -26,7 +26,7 @@ from graders.grader import Answer, Ask, Diagnosis
 from graders.precision import LOW_PRECISION
 from graders.report import Finding
 
-# These show however badly the numbers themselves can be read.
+# These show even where the gradient that the test sees is a table, and unknown to us.
 PLAIN_TO_SEE = {IGNORES_TOLERANCE.id, NO_ITERATION_CAP.id, RETURNS_IN_LOOP.id, CHECKS_AFTER_UPDATE.id}
 
 
@@ -71,23 +71,25 @@ def _read_paths(
 
     probe_result = found.probe
     trails = trails_of(sorted(found.readable, key=lambda result: result is not probe_result))
+    if any(
+        trail.extended for trail in trails
+    ):  # Then the count decides where the last step is too short or long to see.
+        trails = [trail.as_counted() if trail.rule and trail.returns(trail.following) else trail for trail in trails]
     findings = (steps.findings() if steps else []) + head.findings()
     astray = [trail for trail in trails if not trail.ends_as_returned]
     if not steps and (astray or not all(map(_counts_its_rows, trails))):
         return findings  # The rows may not be updates at all.
-    if steps and slack.grain and not astray:
+    blamed = (closed_form(answers, found.results) or task.blame_parameters(astray, rewrite)) if astray else []
+    findings += blamed
+    if steps and slack.grain and (blamed or not astray):
         findings.append(LOW_PRECISION.found(slack.grain.evidence))
-    if steps and astray:
-        findings += closed_form(answers, found.results) or task.blame_parameters(astray, rewrite)
-        counted = [
-            t.one_further(t.following) if not t.ends_as_returned and t.result.steps == len(t.rows) else t
-            for t in trails
-        ]
+    if astray:
+        counted = [trail if trail.ends_as_returned else trail.as_counted() for trail in trails]
         if not stops_rightly(trails, task.stopping) and stops_rightly(counted, task.stopping):
             trails = counted
 
     stop = read_stop(trails, task.stopping, probe)
-    if stop and (slack.grain or BROADCAST_RESIDUAL.id in _ids(found.findings)):
+    if stop and BROADCAST_RESIDUAL.id in _ids(found.findings):
         stop = [finding for finding in stop if finding.mistake in PLAIN_TO_SEE] or None
     return findings + (stop or []) + _read_record(trails, head, stop, task)
 

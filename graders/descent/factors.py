@@ -67,7 +67,7 @@ def read_factors(fits: Sequence[Fit], slope: Slope, scales: Sequence[Scale]) -> 
     best = min(fits, key=lambda each: each.weights_error)
     if not abs(best.weights) > 4 * best.weights_error:
         return None
-    factors = _read_scale(fits, slope, scales)
+    factors = _read_scale(fits, slope, [*scales, *slope.scales])
     if all(abs(each.bias - each.weights) <= each.bias_error + each.weights_error for each in fits):
         return factors
     ratios = [(each.problem, each.bias / each.weights, _ratio_error(each)) for each in fits if each.weights]

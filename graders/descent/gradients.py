@@ -140,6 +140,8 @@ class Slope:
     examples: slice = field(default_factory=lambda: slice(None))
     # What is part of this mistake as people write it, and so is not named beside it.
     implies: tuple[Mistake, ...] = ()
+    # A further constant that goes with it.
+    scales: tuple[Scale, ...] = ()
 
     def at(self, problem: Problem, points: Array) -> Array:
         residuals = self.residuals(problem.predictions(points), problem.y)[..., self.examples]
@@ -152,6 +154,7 @@ class Slope:
 
 RIGHT_SLOPE = Slope()
 _ANY_CONSTANT = (HALF_GRADIENT, DOUBLE_GRADIENT, SIGN_FLIP)
+_REST = (Scale((), lambda m, n: m / (m - 1)),)
 _PAIRED = "Your numbers are what comes from averaging or summing that table."
 RESIDUAL_SLOPES = (
     RIGHT_SLOPE,
@@ -171,8 +174,13 @@ AGAINST_MEAN_TARGET = Slope(
 SLOPES = (
     *RESIDUAL_SLOPES,
     WITHOUT_X,
-    Slope(SKIPS_A_SAMPLE, "Your numbers are what you get without the first example.", examples=slice(1, None)),
-    Slope(SKIPS_A_SAMPLE, "Your numbers are what you get without the last example.", examples=slice(-1)),
+    Slope(
+        SKIPS_A_SAMPLE,
+        "Your numbers are what you get without the first example.",
+        examples=slice(1, None),
+        scales=_REST,
+    ),
+    Slope(SKIPS_A_SAMPLE, "Your numbers are what you get without the last example.", examples=slice(-1), scales=_REST),
     Slope(
         LAST_SAMPLE_ONLY,
         "Your numbers are what the last example gives alone.",

@@ -58,6 +58,8 @@ def complaint(answer: Answer, names: Sequence[str]) -> Finding | None:
     for name, shape in {"theta": (n,), "w": (n - 1,), "b": (), "steps": ()}.items():
         if name in result.parts and shaped(result.parts[name], shape) is None:
             return wrong_form(name, describe(np.zeros(shape)), result.parts[name])
+    if result.steps is not None and not result.steps.is_integer():
+        return Finding("steps has the wrong form", f"It should be a whole number, and yours is {result.steps:g}.")
     return None
 
 

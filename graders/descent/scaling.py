@@ -10,14 +10,14 @@ from graders.descent.data import with_ones
 from graders.descent.grader import Descent
 from graders.descent.imitations import Recipe, pack
 from graders.descent.problem import Problem
-from graders.descent.results import read
+from graders.descent.results import complaint, read
 from graders.descent.task import Task
 from graders.descent.trails import Trail
 from graders.descent.updates import AS_GIVEN, Rewrite
 from graders.grader import Answer, Array, Ask, Diagnosis, Function, Imitation, Mistake
 from graders.precision import LOW_PRECISION
 from graders.report import Finding
-from graders.returns import close, show
+from graders.returns import close, put_in_order, show
 from graders.sandbox.job import Raised
 
 LESSON = "gradient-descent#scaling"
@@ -85,7 +85,7 @@ class ScaledProblem(Problem):
         return np.append(w, point[-1] - w @ self.low)
 
     def parameter_slack(self, slack: Array) -> Array:
-        return slack * np.append(1 / self.span, 1 + abs(self.low / self.span).sum())
+        return slack * np.append(1 / abs(self.span), 1 + abs(self.low / self.span).sum())
 
 
 def min_max(raw: Array, y: Array, eta: float = 0.0, max_steps: int = 0, tol: float = 0.0) -> ScaledProblem:
@@ -140,6 +140,8 @@ def _blame_mapping(trails: Sequence[Trail], rewrite: Rewrite) -> list[Finding]:
         ends = (trail.rows[-1], trail.following)
         return any(close(trail.result.parameters, end, trail.slack_at(end)) for end in ends)
 
+    if len(trails) < 3:  # A wrong formula is wrong in most cases.
+        return []
     if rewrite.mistake != NO_SCALING and all(map(as_they_are, trails)):
         return [NOT_UNSCALED.found("Your w and b are the last row of your path.")]
     trail = trails[0]
@@ -171,9 +173,10 @@ class ScaledDescent(Descent):
     task: Task = field(default=SCALED)
 
     def diagnose(self, answers: Sequence[Answer], solution: Function, ask: Ask) -> Diagnosis:
-        constant = [answer for answer in answers if answer.case.kind == CONSTANT]
+        ordered, _ = put_in_order(answers, SCALED.returns, lambda answer: not complaint(answer, SCALED.returns))
+        with_nan = [answer.case.kind for answer in ordered if self._has_nan_at_once(answer)]
         others = [answer for answer in answers if answer.case.kind != CONSTANT]
-        if others and all(map(self._has_nan_at_once, others)):
+        if len(with_nan) == len(answers) > 1:
             return Diagnosis(
                 [CONSTANT_COLUMN.found("Every case gives NaN at once. A column of ones is constant too.")], False
             )
@@ -182,7 +185,7 @@ class ScaledDescent(Descent):
         else:
             rest = super().diagnose(others, solution, ask)
         scales_otherwise = any(finding.mistake in (WRONG_SCALER.id, SCALE_AXIS.id) for finding in rest.findings)
-        if any(map(self._has_nan_at_once, constant)) and not scales_otherwise:
+        if with_nan == [CONSTANT] and not scales_otherwise:
             return replace(
                 rest, findings=[*rest.findings, CONSTANT_COLUMN.found("The case with such a column gives NaN.")]
             )

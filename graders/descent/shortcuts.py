@@ -42,8 +42,10 @@ class Sorted:
 
     @property
     def probe(self) -> Result:
-        """The case that hides least: the first of the widest that should move."""
-        return max(self.readable, key=lambda result: (len(result.case.path) > 3, len(result.case.problem.start)))
+        """The case that hides least: the first of the widest among those with a few rows."""
+        return max(
+            self.readable, key=lambda result: (min(len(np.asarray(result.path)), 3), len(result.case.problem.start))
+        )
 
 
 def sort_out(answers: Sequence[Answer], names: Sequence[str], ask: Ask, copying: bool = False) -> Sorted:

@@ -28,7 +28,7 @@ def draw_wide(rng: np.random.Generator, m: int, batch_size: int, epochs: int, de
     """Independent rows, and residuals that stay far from zero, so that each step's batch can be solved for."""
     X, _, start = draw_table(rng, m, m + 4)
     residuals = rng.uniform(4, 8, m) * (-1) ** np.arange(m)
-    eta, seed = rng.uniform(0.0007, 0.0014), int(rng.integers(1, 10**6))
+    eta, seed = rng.uniform(0.0004, 0.0008), int(rng.integers(1, 10**6))
     return Epochs(X, X @ start - residuals, start, eta, batch_size=batch_size, epochs=epochs, seed=seed, decay=decay)
 
 

@@ -76,7 +76,7 @@ def read_steps(results: Sequence[Result], probe: Result, task: Task, slack: Slac
     """The simplest rule that gives every step of every path. `probe` is the case that hides least."""
     for head in heads_for(probe, slack.at_start(probe)):
         every = [(result, head.rows(result, slack.at_start(result))) for result in results]
-        paths = [(result, _finite(rows)) for result, rows in every if rows is not None]
+        paths = [(result, below(rows, 1e100)) for result, rows in every if rows is not None]
         moving = sorted([each for each in paths if len(each[1]) > 1], key=lambda each: each[0] is not probe)
         if len(paths) < len(every) or not moving:
             continue
@@ -91,9 +91,10 @@ def read_steps(results: Sequence[Result], probe: Result, task: Task, slack: Slac
     return None
 
 
-def _finite(rows: Array) -> Array:
+def below(rows: Array, bound: float) -> Array:
+    """The first rows of a path, up to where it outgrows `bound`."""
     rows = rows[:MOST_ROWS]
-    return rows if abs(rows).max() < 1e100 else rows[: int((abs(rows).max(axis=1) < 1e100).argmin())]
+    return rows if abs(rows).max() < bound else rows[: int((abs(rows).max(axis=1) < bound).argmin())]
 
 
 def _fits(

@@ -5,9 +5,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from graders.descent.gradients import MISSING_X
+from graders.descent.gradients import HALF_GRADIENT, MISSING_X
 from graders.descent.problem import Problem
-from graders.descent.stopping import CHECKS_AFTER_UPDATE, IGNORES_TOLERANCE, NO_ITERATION_CAP, Cap, Stopping, Test, View
+from graders.descent.stopping import (
+    CHECKS_AFTER_UPDATE,
+    IGNORES_TOLERANCE,
+    NO_ITERATION_CAP,
+    STOP_ON_OTHER,
+    STOPS_EARLY,
+    Cap,
+    Stopping,
+    Test,
+    View,
+)
 from graders.descent.trails import Trail
 from graders.descent.updates import gradients_used
 from graders.grader import Array, Mistake
@@ -28,7 +38,7 @@ class Account:
 
     @property
     def mistakes(self) -> tuple[Mistake, ...]:
-        return self.cap.mistakes + self.test.lags[self.lag]
+        return (HALF_GRADIENT,) * (self.sight is _half_slope) + self.cap.mistakes + self.test.lags[self.lag]
 
 
 def _true_gradient(trail: Trail, rows: Array) -> Array:
@@ -43,6 +53,10 @@ def _own_slope(trail: Trail, rows: Array) -> Array:
     return trail.rule.gain(trail.problem) * trail.rule.slope.at(trail.problem, trail.rows) if trail.rule else rows
 
 
+def _half_slope(trail: Trail, rows: Array) -> Array:
+    return _own_slope(trail, rows) / 2
+
+
 def _sights(trail: Trail) -> list[Sight]:
     rule = trail.rule
     if rule is None:
@@ -51,8 +65,8 @@ def _sights(trail: Trail) -> list[Sight]:
     sights: list[Sight] = [_own_slope, _true_gradient] if wrong else [_true_gradient]
     if rule.timing.mistake:
         sights.append(_gradient_used)
-    if rule.fixed_rate:  # A fixed rate hides a missing 2 from the steps, but not from the test.
-        sights.append(lambda trail, rows: _own_slope(trail, rows) / 2)
+    if rule.fixed_rate and not wrong:  # A fixed rate hides a missing 2 from the steps, but not from the test.
+        sights.append(_half_slope)
     if rule.slope.mistake == MISSING_X:  # The gradient may be a single number.
         sights.append(lambda trail, rows: _own_slope(trail, rows) / np.sqrt(rows.shape[1]))
     return sights
@@ -106,7 +120,7 @@ def stops_rightly(trails: Sequence[Trail], stopping: Stopping) -> bool:
 def read_stop(trails: Sequence[Trail], stopping: Stopping, probe: Probe) -> list[Finding] | None:
     """What all the simplest accounts have in common, or None if there is no account. `trails[0]` hides least."""
     stopped_early = sum(0 < trail.updates < trail.problem.max_steps for trail in trails)
-    if stopped_early >= 4 and stops_rightly(trails, stopping):
+    if stopped_early >= 4 and _half_slope not in _sights(trails[0]) and stops_rightly(trails, stopping):
         return []
     runs, caps = _Runs(trails), list(stopping.caps)
     longest = runs.trails[-1].updates
@@ -124,6 +138,10 @@ def read_stop(trails: Sequence[Trail], stopping: Stopping, probe: Probe) -> list
         return None
     fewest = min(len(account.mistakes) for account in accounts)
     simplest = [account for account in accounts if len(account.mistakes) == fewest]
+    # Where no run ever stops early, a test that never fired is no test.
+    simplest = [account for account in simplest if IGNORES_TOLERANCE in account.mistakes] or simplest
+    # A rare measure that behaves just like a common one is no reason to keep silent.
+    simplest = [account for account in simplest if STOP_ON_OTHER not in account.mistakes] or simplest
     shared = [each for each in simplest[0].mistakes if all(each in account.mistakes for account in simplest)]
     if fewest and not shared:
         return None
@@ -132,7 +150,7 @@ def read_stop(trails: Sequence[Trail], stopping: Stopping, probe: Probe) -> list
 
 def _told_apart(accounts: list[Account], runs: _Runs, trail: Trail, probe: Probe) -> list[Account]:
     """A wrong step can keep every run far from tol. Then ask again, with a tol between each two tests' first measures."""
-    if not accounts or not trail.rule or trail.slack.grain:
+    if not accounts or not trail.rule:
         return accounts
     cap = min((account.cap for account in accounts), key=lambda cap: len(cap.mistakes))
     rivals = [account for account in accounts if account.cap is cap]
@@ -148,25 +166,21 @@ def _told_apart(accounts: list[Account], runs: _Runs, trail: Trail, probe: Probe
 
 
 def _evidence(mistake: Mistake, accounts: Sequence[Account], trails: Sequence[Trail]) -> str:
-    trail = max(trails, key=lambda trail: (trail.updates != len(trail.result.case.path) - 1, -trail.updates))
-    if mistake in accounts[0].cap.mistakes:
-        capped = [
-            trail for trail in trails if trail.updates != min(trail.problem.max_steps, len(trail.result.case.path) - 1)
-        ]
-        trail = max(capped or trails, key=lambda trail: (trail.result.case.kind == "capped", trail.problem.max_steps))
-        return f"In the case “{trail.result.case.kind}” the limit is {trail.problem.max_steps}, and you make {_updates(trail.updates)}."
+    if mistake == HALF_GRADIENT:
+        return "Your runs end when half the gradient's length is below the tolerance."
     if mistake == IGNORES_TOLERANCE:
-        return "Every run ends at its cap, even one that could stop at once."
+        return "Every run goes on to its cap, even one that could have stopped long before."
+    unlike = [trail for trail in trails if trail.updates != len(trail.result.case.path) - 1] or list(trails)
+    of_cap = mistake in accounts[0].cap.mistakes
+    trail = max(unlike, key=lambda trail: (trail.result.case.kind == "capped") == of_cap)
+    made = f"In the case “{trail.result.case.kind}” you make {_updates(trail.updates)}"
+    if of_cap:
+        return f"{made}, where the limit is {trail.problem.max_steps}."
+    counts = f"{made}, and the right run makes {len(trail.result.case.path) - 1}."
     tests = {account.test.what for account in accounts}
-    due = len(trail.result.case.path) - 1
-    counts = (
-        f"In the case “{trail.result.case.kind}” you make {_updates(trail.updates)}, and the right run makes {due}."
-    )
-    return (
-        f"Your runs end when {tests.pop()} is below the tolerance. {counts}"
-        if len(tests) == 1 and mistake != CHECKS_AFTER_UPDATE
-        else counts
-    )
+    if len(tests) > 1 or mistake in (CHECKS_AFTER_UPDATE, STOPS_EARLY):
+        return counts
+    return f"Your runs end when {tests.pop()} is below the tolerance. {counts}"
 
 
 def _updates(count: int) -> str:

@@ -86,7 +86,7 @@ RETURNS_IN_LOOP = Mistake(
     "returns-in-loop",
     "You return after the first update",
     "The loop never gets a second turn.",
-    "Look at how far your return, or a break, is indented.",
+    "Look at how far your return, or a break, is indented, and for a test that is always true.",
     "gradient-descent#the-update",
 )
 
@@ -201,12 +201,12 @@ SMALL_GRADIENT = Stopping(
         on_gradient("the gradient's last coordinate", lambda g: abs(g[:, -1]), STOP_WRONG_NORM),
         on_gradient("the coordinates' mean size", lambda g: abs(g).mean(1), STOP_WRONG_NORM),
         on_gradient("the coordinates' root mean square", lambda g: np.sqrt((g * g).mean(1)), STOP_WRONG_NORM),
+        Test("the gradient before it is averaged", _unaveraged, {0: (STOP_ON_OTHER,)}),
         on_gradient("the largest coordinate, sign and all,", lambda g: g.max(1), STOP_ON_OTHER),
         on_gradient("the size of the coordinates' sum", lambda g: abs(g.sum(1)), STOP_ON_OTHER),
         on_gradient("the length without the intercept", lambda g: lengths(g[:, :-1]), STOP_ON_OTHER),
         on_gradient("half the gradient's length", lambda g: lengths(g) / 2, STOP_ON_OTHER),
         on_gradient("twice the gradient's length", lambda g: lengths(g) * 2, STOP_ON_OTHER),
-        Test("the gradient before it is averaged", _unaveraged, {0: (STOP_ON_OTHER,)}),
         Test("the gradient before it is averaged", lambda view: _unaveraged(view) / 2, {0: (STOP_ON_OTHER,)}),
         *STEP_TESTS,
         on_update("the change in the loss", lambda view: abs(view.gains), STOP_ON_LOSS),

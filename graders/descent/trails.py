@@ -40,7 +40,7 @@ class Trail:
     def returns(self, point: Array) -> bool:
         """Whether the returned parameters are those of `point`. After an overflow nothing can be told."""
         if not abs(point).max() < 1e100:
-            return not abs(self.rows[-1]).max() < 1e100
+            return self.result.parameters is not None and not abs(self.result.parameters).max() < 1e90
         slack = self.problem.parameter_slack(self.slack_at(point)) + (
             self.slack.grain.absolute if self.slack.grain else 0
         )
@@ -52,6 +52,9 @@ class Trail:
 
     def one_further(self, row: Array) -> "Trail":
         return replace(self, rows=np.concatenate([self.rows, row[None]]), extended=True)
+
+    def as_counted(self) -> "Trail":
+        return self.one_further(self.following) if self.result.steps == len(self.rows) and not self.extended else self
 
 
 def follow(result: Result, head: Head, rewrite: Rewrite, rule: StepRule | None, slack: Slack) -> Trail | None:

@@ -30,7 +30,6 @@ PLATEAU = stop.Stopping(
         other("the fall as a share of the loss after it", lambda view: view.gains / view.losses[1:]),
         other("the fall as a share of the first loss", lambda view: view.gains / view.losses[0]),
         other("the whole fall since the start", lambda view: 1 - view.losses[1:] / view.losses[0]),
-        other("the loss's rise", lambda view: -relative_fall(view)),
         other("the fall, from the second update on,", lambda view: np.append(np.inf, relative_fall(view)[1:])),
         other("the gradient's length", lambda view: lengths(view.gradients)),
         stop.on_update(
