@@ -63,7 +63,7 @@ def _page(enrollment: Enrollment, assignment: Assignment) -> dict[str, Any]:
         "prompt": prompt_html(assignment),
         "standing": standing_of(enrollment, assignment),
         "solution": exercise.solution if shows_solution(assignment) else "",
-        "code": opening_code(draft, latest and latest.submission, exercise.starter),
+        "code": opening_code(draft, latest.submission if latest else None, exercise.starter),
         "grading": latest,
         "key": secrets.token_hex(16),
         "setup": {

@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST
 
 from classroom.access import signed_in
 
+from .models import Token
 from .tokens import new_token
 
 MOST_TOKENS = 50
@@ -26,22 +27,22 @@ class TokenForm(forms.Form):
 def tokens(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
     form = TokenForm(request.POST if request.method == "POST" else None)
-    secret = ""
+    own, secret = Token.objects.filter(user=user).order_by("-pk"), ""
     if form.is_valid():
-        if user.tokens.count() < MOST_TOKENS:
+        if own.count() < MOST_TOKENS:
             secret, form = new_token(user, form.cleaned_data["name"]), TokenForm()
         else:
             form.add_error(None, f"You may have {MOST_TOKENS} tokens. Revoke one that you no longer use.")
     newest = user.enrollments.filter(dropped=False).select_related("section").last()
     timezone.activate(user.time_zone or (newest.section.time_zone if newest else settings.TIME_ZONE))
-    context = {"form": form, "secret": secret, "tokens": user.tokens.order_by("-pk"), "site_url": settings.SITE_URL}
+    context = {"form": form, "secret": secret, "tokens": own, "site_url": settings.SITE_URL}
     return render(request, "api/tokens.html", context | {"section": newest and newest.section})
 
 
 @login_required
 @require_POST
 def revoke(request: HttpRequest, token_id: int) -> HttpResponse:
-    token = get_object_or_404(signed_in(request).tokens, pk=token_id)
+    token = get_object_or_404(Token, user=signed_in(request), pk=token_id)
     token.delete()
     messages.success(request, f"Revoked “{token}”. It no longer works.")
     return redirect("tokens")

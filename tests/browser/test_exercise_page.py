@@ -1,10 +1,13 @@
 import re
+from datetime import timedelta
 
 import pytest
+from django.utils import timezone
 from playwright.sync_api import expect
 
 from classroom.models import Work
-from exercises.models import Draft
+from exercises.models import Draft, Grading, Submission
+from graders.report import Finding, Report
 from graders.source import as_notebook
 from tests.samples import HALF_GRADIENT, RIGHT, UNPARSABLE
 
@@ -161,3 +164,29 @@ def test_the_plain_text_box_works_when_the_editor_cannot_load(page, site, sign_i
     page.locator("#file").set_input_files({"name": "photo.py", "mimeType": "text/plain", "buffer": b"\x89PNG\0\0"})
     expect(page.locator("#message")).to_contain_text("not text")
     expect(code_in(page)).to_have_value(UNPARSABLE)
+
+
+def test_a_report_that_was_waiting_arrives_by_itself_and_each_ending_has_its_own_look(
+    page, site, sign_in, student, batch_gd, assert_accessible
+):
+    def look():
+        assert_accessible()
+        return page.locator("#report .verdict").evaluate("each => getComputedStyle(each, '::before').content")
+
+    submission = Submission.objects.create(
+        work=Work.objects.create(enrollment=student, assignment=batch_gd), code=RIGHT, seed=0
+    )
+    Grading.objects.create(submission=submission, lease_until=timezone.now() + timedelta(hours=1))
+    sign_in(student)
+    page.goto(site + batch_gd.get_absolute_url())
+    expect(page.locator("#report .verdict")).to_have_text("Being graded")
+    waiting = look()
+
+    Grading.objects.update(status="fault", finished_at=timezone.now())
+    expect(page.locator("#announcer")).to_contain_text("Our fault")
+    fault = look()
+
+    report = Report("timeout", 0.0, {}, [Finding("Your function ran out of time.")])
+    Grading.objects.update(status="graded", outcome="timeout", report=report.as_json())
+    page.goto(f"{site}/sections/spring/submissions/{submission.pk}/")
+    assert len({waiting, fault, look()}) == 3

@@ -54,9 +54,9 @@ function replaceWithAce(textarea, keys, fill) {
     useWorker: false,
     newLineMode: "unix",
     wrap: true,
-    wrapMethod: "text",
     ...(fill ? {} : { minLines: 3, maxLines: 200 }),
   });
+  ace.session.setOption("wrapMethod", "text");
   ace.renderer.setScrollMargin(10, 10);
   ace.renderer.setPadding(8);
   ace.renderer.scroller.ariaLabel = `${textarea.ariaLabel}. Press Enter to edit, and Escape to leave.`;

@@ -36,11 +36,12 @@ def run(live_server, student, batch_gd, tmp_path, monkeypatch):
     return run
 
 
-def test_a_right_file_passes_without_django_numpy_or_unix_modules(run):
+def test_a_right_file_passes_without_django_numpy_unix_modules_or_utf8(run):
+    Path("right.py").write_text(f"{RIGHT}print('θ')", encoding="utf-8")
     forbidden = ["django", "numpy", "fcntl", "resource", "termios", "pwd", "grp"]
     script = f"import sys; sys.modules.update(dict.fromkeys({forbidden})); from gdcourse.cli import main; main()"
     command = [sys.executable, "-c", script, "submit", "spring", "batch-gd", "right.py"]
-    done = subprocess.run(command, capture_output=True, text=True, env=os.environ)
+    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
     assert (done.returncode, done.stderr) == (0, "")
     assert done.stdout.startswith("right.py: passed, 100%")
 

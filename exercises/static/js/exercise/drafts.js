@@ -27,10 +27,9 @@ export class Drafts {
   #rivals = [];
 
   /** `onStatus` gets "saved", "saving", "paused" or a Trouble, and `onRival` another version's code or null. */
-  constructor({ url, owner, shelf, draft, editor, onStatus, onRival }) {
-    Object.assign(this, { url, owner, editor, onStatus, onRival, prefix: `draft:${shelf}:` });
+  constructor({ url, owner, shelf, draft, saved, editor, onStatus, onRival }) {
+    Object.assign(this, { url, owner, saved, editor, onStatus, onRival, prefix: `draft:${shelf}:` });
     this.base = this.revision = draft.revision;
-    this.saved = editor.getValue();
     this.#unshelve(draft);
     addEventListener("online", () => this.save());
     addEventListener("focus", () => this.#catchUp());

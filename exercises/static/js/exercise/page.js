@@ -168,7 +168,9 @@ async function onHistoryClick(event) {
   }
 }
 
-const drafts = new Drafts({ ...setup, url: `${url}draft/`, owner, editor, onStatus: showSaving, onRival: showRival });
+// Not the editor's value: on a slow connection, typing can begin before this script does.
+const saved = form.elements.code.defaultValue;
+const drafts = new Drafts({ ...setup, url: `${url}draft/`, owner, saved, editor, onStatus: showSaving, onRival: showRival });
 
 form.elements.code.addEventListener("input", () => {
   drafts.edited();
