@@ -1,5 +1,6 @@
 import click
 
+from ._accounts import active_account
 from ._django import start_django
 
 
@@ -10,9 +11,5 @@ def command(email: str) -> None:
     start_django()
 
     from classroom.links import sign_in_link
-    from classroom.models import User
 
-    user = User.objects.filter(email=email.strip().lower(), is_active=True).first()
-    if not user:
-        raise click.ClickException(f"No account that may sign in has the address {email}.")
-    click.echo(sign_in_link(user))
+    click.echo(sign_in_link(active_account(email)))

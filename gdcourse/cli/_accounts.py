@@ -1,0 +1,16 @@
+"""The account that a command was given by its address."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from classroom.models import User
+
+
+def active_account(email: str) -> "User":
+    from classroom.models import User
+
+    if user := User.objects.filter(email=email.strip().lower(), is_active=True).first():
+        return user
+    raise click.ClickException(f"No account that may sign in has the address {email}.")
