@@ -6,6 +6,8 @@ import tempfile
 import time
 from collections.abc import Iterator
 from datetime import timedelta
+from functools import cache
+from pathlib import Path
 from random import Random
 from typing import Any
 
@@ -23,13 +25,13 @@ def fill(section: Any, students: int) -> None:
     from django.db import connection, transaction
     from django.utils import timezone
 
-    from classroom.catalog import assignments_of
+    from classroom.catalog import activity_of, assignments_of
     from classroom.models import Adjustment, Enrollment, User
     from gdcourse.dashboard.demo.slips import SLIPS
 
     random, due = Random(0), timezone.now() - timedelta(days=10)
     exercises = [each for each in assignments_of(section) if each.name in SLIPS]
-    graded = {each: _graded_samples(each, SLIPS[each.name]) for each in exercises}
+    graded = {each: _graded_samples(activity_of(each).path) for each in exercises}
     with transaction.atomic():
         first = User.objects.count()
         users = User.objects.bulk_create(
@@ -56,17 +58,18 @@ def fill(section: Any, students: int) -> None:
             cursor.execute("VACUUM ANALYZE")
 
 
-def _graded_samples(assignment: Any, slips: list[tuple[str, str]]) -> list[tuple[str, dict[str, Any]]]:
+@cache
+def _graded_samples(folder: Path) -> list[tuple[str, dict[str, Any]]]:
     """The solution and then its slips, each with the fields of its grading."""
-    from classroom.catalog import activity_of
     from exercises.running import sandbox
+    from gdcourse.dashboard.demo.slips import SLIPS
     from graders.exercise import load_exercise
     from graders.grading import grade
     from graders.sandbox import Limits
 
-    exercise = load_exercise(activity_of(assignment).path)
+    exercise = load_exercise(folder)
     samples = []
-    for code in [exercise.solution, *(exercise.solution.replace(*slip, 1) for slip in slips)]:
+    for code in [exercise.solution, *(exercise.solution.replace(*slip, 1) for slip in SLIPS[exercise.name])]:
         report = grade(exercise, code, 1, sandbox(), Limits())
         fields = {"outcome": report.outcome, "mistakes": " ".join(report.mistakes), "report": report.as_json()}
         samples.append((code, fields | {"status": "graded", "exercise_hash": exercise.fingerprint}))

@@ -62,6 +62,8 @@ class ChangeForm(forms.Form):
         self.order_fields([name for name in self.fields if name != "reason"])
         for name, field in self.fields.items():
             field.label = field.label or LABELS.get(name)
+            # Edits are judged against what the page showed, so a page left open undoes nobody else's change.
+            field.show_hidden_initial = name in LABELS
             if isinstance(field, SectionTimeField):
                 field.zone = zone
 
@@ -112,7 +114,7 @@ class RulesForm(ChangeForm):
         self.fields["points"].required = "points" in shared
         if any(each.kind != Assignment.Kind.QUIZ for each in assignments):
             del self.fields["is_test"]
-        removable = [(name, RULES[name]) for name in differing if Assignment._meta.get_field(name).null]
+        removable = [(name, RULES[name]) for name in differing if getattr(Assignment(), name) is None]
         self.fields["clear"].choices = removable  # type: ignore[attr-defined]
         if not removable:
             del self.fields["clear"]

@@ -3,6 +3,7 @@
 import difflib
 from dataclasses import dataclass
 from itertools import islice
+from operator import attrgetter
 
 from classroom.gradebook import Cell
 from classroom.models import Assignment, Enrollment, Work
@@ -35,21 +36,17 @@ class Shown:
 
 
 def history_of(student: Enrollment, cell: Cell) -> list[Entry]:
-    """Newest first. A quiz attempt, which has a row for each answer, is the row that counts or else its last."""
+    """Newest first. A quiz attempt, which has a row for each answer, is shown as its last."""
     rows = student.work.filter(assignment=cell.assignment).order_by("id")
     gradings = Grading.objects.filter(submission__work__in=rows, is_current=True)
     verdicts = {
         pk: (outcome or status, mistakes.split())
         for pk, status, outcome, mistakes in gradings.values_list("submission", "status", "outcome", "mistakes")
     }
-    is_quiz, terms = cell.assignment.kind == Assignment.Kind.QUIZ, cell.grade.terms
-    pieces: dict[int, Work] = {}
-    for work in rows:
-        key = work.attempt_key if is_quiz else work.pk
-        counted = pieces.get(key)
-        if not (counted and counted.pk == cell.grade.work_id and counted.score != work.score):
-            pieces[key] = work
-    counting = {work.attempt_key if is_quiz else work.pk for work in rows if work.pk == cell.grade.work_id}
+    key_of = attrgetter("attempt_key" if cell.assignment.kind == Assignment.Kind.QUIZ else "pk")
+    pieces = {key_of(work): work for work in rows}
+    counting = {key_of(work) for work in rows if work.pk == cell.grade.work_id}
+    terms = cell.grade.terms
     bound = not student.is_staff
     return [
         Entry(
@@ -67,7 +64,7 @@ def history_of(student: Enrollment, cell: Cell) -> list[Entry]:
 def submission_shown(entry: Entry, history: list[Entry], assignment: Assignment) -> Shown:
     grading = Grading.objects.select_related("submission__work").get(submission=entry.work.pk, is_current=True)
     before = next((each for each in history if each.number == entry.number - 1), None)
-    earlier_code = before and Submission.objects.get(pk=before.work.pk).code
+    earlier_code = Submission.objects.get(pk=before.work.pk).code if before else None
     is_outdated = bool(grading.exercise_hash) and fingerprint_of(assignment) not in (None, grading.exercise_hash)
     difference = None if earlier_code is None else _difference(earlier_code, grading.submission.code)
     return Shown(entry, grading, is_outdated, difference)

@@ -33,7 +33,7 @@ def questions_of(students: list[Enrollment], quiz: Assignment) -> list[Question]
 
     questions = []
     for topic, alike in by_topic.items():
-        chosen_by = defaultdict(list)
+        chosen_by: dict[tuple[str, str], list[int]] = defaultdict(list)
         for (right, misconceptions), places in alike.items():
             otherwise = ("Right", "right") if right else ("Another wrong answer", "unnamed")
             for key in {(label, "") for label in json.loads(misconceptions)} or {otherwise}:

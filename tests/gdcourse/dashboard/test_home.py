@@ -4,6 +4,7 @@ from django.utils import timezone
 
 from classroom.catalog import assignment_in
 from classroom.models import Adjustment, Section, Work
+from quizzes.attempts import answer, current_attempt
 
 HOME, NOW, DAY = "/sections/spring/", timezone.now(), timedelta(days=1)
 
@@ -72,3 +73,13 @@ def test_an_open_tests_score_does_not_show_through_the_page(client_for, student,
 
     assert page_with(0) == page_with(1)
     assert "handed in" in page_with(0.5)
+
+
+def test_a_quiz_is_done_once_every_question_is_answered_right_or_wrong(client_for, student, section):
+    quiz = assignment_in(section, "quiz", "gradient-descent")
+    attempt, done = current_attempt(student, quiz), []
+    for position, asked in enumerate(attempt.questions):
+        wrong = next(place for place, each in enumerate(asked.options) if not each.right)
+        answer(student, quiz, attempt, position, [str(wrong)])
+        done.append(client_for(student).get(HOME).context["progress"].done)
+    assert done == [0, 0, 0, 1]

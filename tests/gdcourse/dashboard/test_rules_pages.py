@@ -15,12 +15,19 @@ def in_new_york(section, instructor):
     instructor.user.save()
 
 
+def as_shown(client, address):
+    """What a browser would post if nothing on the page's form were edited."""
+    fields = {}
+    for field in client.get(address).context["form"]:
+        fields[field.name] = field.field.widget.format_value(field.value()) or ""
+        fields[field.html_initial_name] = "" if field.value() is None else field.value()
+        if field.widget_type == "checkbox":
+            fields[field.name] = "on" * bool(field.value())
+    return fields | {"clear": [], "reason": "The syllabus"}
+
+
 def send(client, address, **edits):
-    """Posts a page's form as it was shown, with some fields edited."""
-    form = client.get(address).context["form"]
-    shown = {field.name: field.field.widget.format_value(field.value()) or "" for field in form}
-    shown |= {field.name: "on" * bool(field.value()) for field in form if field.widget_type == "checkbox"}
-    return client.post(address, shown | {"clear": [], "reason": "The syllabus"} | edits)
+    return client.post(address, as_shown(client, address) | edits)
 
 
 def rules_of(*assignments):
@@ -106,3 +113,13 @@ def test_an_override_needs_a_reason_and_can_be_removed_until_archiving(staff, st
         "Override: 0 → none",
         "Override: none → 0\nComment: none → See me",
     ]
+
+
+def test_a_page_left_open_does_not_undo_a_colleagues_override(staff, client_for, enroll, student, batch_gd):
+    cell = f"/sections/spring/gradebook/{student.pk}/{batch_gd.pk}/"
+    left_open = as_shown(staff, cell)
+    send(client_for(enroll(Role.ASSISTANT)), cell, override_points="7", excused="on")
+
+    staff.post(cell, left_open | {"comment": "Well done"})
+
+    assert Adjustment.objects.values_list("override_points", "excused", "comment").get() == (7, True, "Well done")
