@@ -1,4 +1,5 @@
 """What `Site.inside` can do on a site's own database, in a process with that site's environment."""
+# ruff: noqa: E402
 
 import json
 import sys
@@ -9,12 +10,16 @@ from gdcourse.cli._django import start_django
 
 start_django()
 
-from django.db import transaction  # noqa: E402
+from django.db import transaction
+from django.test import Client
 
-from classroom.catalog import assignments_of  # noqa: E402
-from classroom.models import Enrollment, Section, User  # noqa: E402
-from exercises.models import Grading, Submission  # noqa: E402
-from gdcourse.api.tokens import new_token  # noqa: E402
+from classroom.catalog import assignments_of
+from classroom.models import Enrollment, Role, Section, User, Work
+from exercises.models import Grading, Submission
+from gdcourse.api.tokens import new_token
+from graders.sandbox import Limits
+
+from .big_class import fill, staff_pages
 
 
 @transaction.atomic
@@ -27,6 +32,23 @@ def enroll(students: int) -> list[str]:
     return [new_token(user, "benchmark") for user in users]
 
 
+def big_class(students: int) -> tuple[list[tuple[str, str, int]], str]:
+    """Makes the section `big`, and gives its staff's pages and its instructor's token."""
+    section = Section.objects.create(slug="big", name="A big class", course="gradient-descent")
+    instructor = User.objects.create_user("instructor@example.org", name="Instructor")
+    section.enrollments.create(user=instructor, role=Role.INSTRUCTOR)
+    fill(section, students)
+    return staff_pages(section), new_token(instructor, "benchmark")
+
+
+def sessions(section: str, count: int) -> list[str]:
+    """Signs in the section's first members."""
+    clients = {each.user: Client() for each in Enrollment.objects.filter(section__slug=section).order_by("pk")[:count]}
+    for user, client in clients.items():
+        client.force_login(user)
+    return [client.cookies["sessionid"].value for client in clients.values()]
+
+
 def wait_for_queue(seconds: float) -> float:
     started = time.monotonic()
     while Grading.objects.unfinished().exists() and time.monotonic() - started < seconds:
@@ -34,12 +56,24 @@ def wait_for_queue(seconds: float) -> float:
     return time.monotonic() - started
 
 
-def submissions() -> list[dict[str, Any]]:
+def wait_for_first_runs() -> None:
+    while Grading.objects.unfinished().filter(slow=False).exists():
+        time.sleep(0.1)
+
+
+def abandon_queue() -> int:
+    """Spares a benchmark the minutes that its endless loops would take."""
+    left = Work.objects.filter(submission__gradings__in=Grading.objects.unfinished()).delete()[0]
+    time.sleep(Limits().cpu_seconds + 1)
+    return left
+
+
+def submissions(first: int = 0) -> list[dict[str, Any]]:
     rows = {
         pk: {"id": pk, "score": score, "statuses": []}
-        for pk, score in Submission.objects.order_by("pk").values_list("pk", "work__score")
+        for pk, score in Submission.objects.filter(pk__gte=first).order_by("pk").values_list("pk", "work__score")
     }
-    for grading in Grading.objects.filter(is_current=True).iterator():
+    for grading in Grading.objects.filter(is_current=True, submission__gte=first).iterator():
         row = rows[grading.submission_id]
         row["statuses"].append(grading.status)
         row |= {"outcome": grading.outcome, "mistakes": grading.mistakes, "worker": grading.worker}
