@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 import textwrap
 from collections.abc import Iterable
 from typing import Any
@@ -17,6 +18,8 @@ def show(file: str, report: dict[str, Any], as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps({"file": file} | report))
         return
+    # Windows writes to a file or pipe in an encoding that has no θ.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     # Rounded down, so that only a pass shows as 100%.
     verdict = f"{report['outcome']}, {int(round(report['score'] * 100, 6))}%"
     verdict = click.style(verdict, fg="green" if report["outcome"] == "passed" else "red", bold=True)

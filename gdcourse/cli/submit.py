@@ -2,7 +2,6 @@
 
 import os
 import secrets
-import sys
 import time
 from pathlib import Path
 from typing import Any
@@ -49,8 +48,6 @@ def command(section: str, exercise: str, file: str, as_json: bool) -> None:
         except Failure as failure:
             page = f"{client.url}/sections/{section}/submissions/{submission['id']}/"
             raise Failure(f"{failure.message}\nYour submission is saved, with its time: {page}") from failure
-    # Windows writes to a file or pipe in an encoding that has no θ.
-    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     show(file, report, as_json)
     raise SystemExit(exit_code([report]))
 

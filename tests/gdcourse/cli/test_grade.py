@@ -60,6 +60,13 @@ def test_what_cannot_be_graded_exits_2_with_the_cause(grade, arguments, before, 
     assert says in done.stderr
 
 
+def test_a_terminal_without_greek_letters_still_gets_its_report(grade, tmp_path):
+    (tmp_path / "greek.py").write_text(RIGHT + "print('θ')", encoding="utf-8")
+    done = grade("batch-gd", "greek.py", PYTHONIOENCODING="cp1252")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert r"\u03b8" in done.stdout
+
+
 def test_printed_text_cannot_drive_the_terminal(capsys):
     show("a.py", Report("failed", 0.99, {"steps": False}, output="\x1b]0;title\x07\x9b2J").as_json(), as_json=False)
     assert r"| \x1b]0;title\x07\x9b2J" in capsys.readouterr().out
