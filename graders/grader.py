@@ -120,4 +120,5 @@ class Grader(ABC):
         return None
 
     def notes(self, answers: Sequence[Answer]) -> list[str]:
+        """Remarks on code that passed."""
         return []

@@ -85,13 +85,13 @@ def _report(exercise: Exercise, cases: Sequence[Case], job: Job, sandbox: Runner
         "passed",
         1.0,
         criteria,
-        notes=_notes(exercise, run) + grader.notes(answers),
+        notes=_notes(exercise, run),
         cases={kind: all(criteria.values()) for kind, criteria in held.items()},
         output=run.output + "\n[The rest of the output was cut.]" * run.output_cut,
         picture=grader.picture(answers, checks),
     )
     if all(criteria.values()):
-        return report
+        return replace(report, notes=report.notes + grader.notes(answers))
 
     diagnosis = Diagnosis()
     if diagnose and answers and not all(check.passed for check in checks):
@@ -166,6 +166,6 @@ def _notes(exercise: Exercise, run: Run) -> list[str]:
     changed = {position for call in run.calls for position in call.changed_arguments}
     if names := [name for position, name in enumerate(exercise.parameters) if position in changed]:
         notes.append(
-            f"Your function changes {' and '.join(names)} in place, which may surprise its caller. Work on a copy."
+            f"Your function changes {' and '.join(names)} in place, which may surprise its caller. That costs nothing."
         )
     return notes

@@ -20,8 +20,9 @@ def prove(folder: Path, sandbox: Runner, seeds: int) -> list[str]:
     try:
         exercise = load_exercise(folder)
         problems = [*_example_problems(exercise, folder, sandbox)]
+        imitations = list(exercise.grader.imitations(exercise.reference))
         for seed in range(seeds):
-            problems += _seed_problems(exercise, folder, sandbox, seed)
+            problems += _seed_problems(exercise, imitations, folder, sandbox, seed)
             if problems:
                 break
     except ExerciseError as error:
@@ -58,7 +59,9 @@ def misjudged(exercise: Exercise, imitation: Imitation, cases: Sequence[Case]) -
     return None if named == wanted else f"the mistake {' and '.join(wanted)} is named as {named or 'nothing'}"
 
 
-def _seed_problems(exercise: Exercise, folder: Path, sandbox: Runner, seed: int) -> Iterator[str]:
+def _seed_problems(
+    exercise: Exercise, imitations: list[Imitation], folder: Path, sandbox: Runner, seed: int
+) -> Iterator[str]:
     cases = exercise.grader.draw(np.random.default_rng(seed))
     if not cases:
         raise ExerciseError(folder / "grader.py", "gives no cases")
@@ -67,7 +70,7 @@ def _seed_problems(exercise: Exercise, folder: Path, sandbox: Runner, seed: int)
         yield f"{folder / 'solution.py'}{line}: does not pass with seed {seed}: {report.feedback}"
     if score := grade(exercise, exercise.starter, seed, sandbox).score:
         yield f"{folder / 'starter.py'}: scores {score:g} with seed {seed}, and should score 0"
-    for imitation in exercise.grader.imitations(exercise.reference):
+    for imitation in imitations:
         if problem := misjudged(exercise, imitation, cases):
             yield f"{folder / 'grader.py'}: with seed {seed}, {problem}"
 

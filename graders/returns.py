@@ -76,7 +76,7 @@ def show(value: Any, digits: int = 6) -> str:
     if array is None:
         return describe(value)
     if array.ndim == 0:
-        return f"{array:.{digits}g}"
+        return f"{array + 0.0:.{digits}g}"
     if array.ndim > 2 or not array.size:
         return describe(array)
     shown = 10 if array.ndim == 1 else 3

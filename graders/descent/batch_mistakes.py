@@ -155,7 +155,9 @@ def blame_batches(runs: Sequence[Run]) -> list[Finding] | None:
     cut = [(problem, batches) for problem, batches in runs if problem.batch_size < len(problem.y)]
     if len(cut) < 2:
         return None
-    shown = f"With {len(cut[0][0].y)} examples, your first steps use the rows {_listed(cut[0][1][:6])}."
+    example, used = max(cut, key=lambda run: len(run[0].y) % run[0].batch_size)
+    first = _listed(used[: 2 * len(example.splits[0])])
+    shown = f"With {len(example.y)} examples, your first steps use the rows {first}."
     found = [mistake for mistake, holds in _LENGTHS if all(holds(*run) for run in cut)][:1]
     if not found and any(len(batches) % problem.epochs for problem, batches in cut):
         return None

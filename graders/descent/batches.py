@@ -17,7 +17,7 @@ from graders.grader import Array, Case
 Batch = tuple[int, ...]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Epochs(Problem):
     batch_size: int
     epochs: int

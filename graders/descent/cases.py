@@ -34,7 +34,7 @@ def solve(kind: str, problem: Problem, stopping: Stopping = SMALL_GRADIENT) -> P
 
 
 def stop_at(
-    kind: str, problem: Problem, steps: int, stopping: Stopping = SMALL_GRADIENT, *, barely: bool = True, cap: int = 0
+    kind: str, problem: Problem, steps: int, stopping: Stopping = SMALL_GRADIENT, *, barely: bool = True
 ) -> Plan:
     """A run that meets tol after `steps` updates, or before if the measure does not fall steadily.
 
@@ -46,8 +46,15 @@ def stop_at(
     while row and measures[row] * MARGIN**2 >= min(measures[:row]):
         row -= 1
     tol = measures[row] * MARGIN if barely or not row else min(measures[:row]) / MARGIN
-    problem = replace(problem, tol=tol, max_steps=cap or 3 * steps + 4)
-    return Plan(kind, problem, view.rows[: min(row + stopping.lag, problem.max_steps) + 1])
+    problem = replace(problem, tol=tol, max_steps=3 * steps + 4)
+    return Plan(kind, problem, view.rows[: row + stopping.lag + 1])
+
+
+def capped(problem: Problem, cap: int, stopping: Stopping = SMALL_GRADIENT) -> Plan:
+    """A run that reaches its cap well before tol, which a loop without a cap still meets."""
+    view = _view(problem, cap + 2)
+    tol = float(stopping.tests[0].measure(view).min()) / 2.5
+    return Plan("capped", replace(problem, tol=tol, max_steps=cap), view.rows[: cap + 1])
 
 
 def _view(problem: Problem, steps: int) -> View:
@@ -76,14 +83,14 @@ def standard_plans(rng: np.random.Generator, draw_one: Draw = draw_problem) -> I
     """The drawn cases of a least-squares descent that stops on a small gradient."""
     draw = partial(draw_one, rng)
     wide, tall, small = draw(9, 5, 0.6), draw(40, 3, 0.7), draw(3, 2, 0.5)
-    yield stop_at("capped", wide, 8, cap=4)
-    yield stop_at("capped", tall, 4, cap=1)
+    yield capped(wide, 4)
+    yield capped(tall, 1)
     yield stop_at("ordinary", draw(13, 4, 0.8), int(rng.integers(4, 8)))
     yield stop_at("ordinary", small, int(rng.integers(3, 6)), barely=False)
-    yield stop_at("ordinary", wide, 1, barely=False)
+    yield stop_at("borderline", wide, 1, barely=False)
     # So small that a tolerance of the student's own, or a second test with allclose, ends the run too soon.
     yield stop_at("ordinary", replace(tall, y=1e-10 * tall.y, start=1e-10 * tall.start), 2)
     yield stop_at("oscillating", draw(7, 3, 1.7), int(rng.integers(4, 8)), barely=False)
-    yield stop_at("converged", wide, 0)
+    yield stop_at("borderline", wide, 0)
     yield at_once("converged", small, 1e5)
     yield diverging(small, 150)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -19,10 +20,10 @@ from graders.grader import Array, Imitation, Mistake
 from graders.precision import LOW_PRECISION
 
 # Past this many updates an uncapped loop is taken to have overflowed.
-HORIZON = 320
+HORIZON = 600
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Recipe:
     """A descent with every part replaceable. Called with a case, it returns what the student's function would."""
 
@@ -34,13 +35,9 @@ class Recipe:
     cap: Cap | None = None
     start: Callable[[Array], Array] = np.asarray
     keep: Callable[[Array], Array] = np.asarray
-    record: Callable[[Array], Array] = np.asarray
-    count: Callable[[int], int] = int
 
     def __call__(self, case: DescentCase) -> Any:
-        problem = self.rewrite.apply(case.problem)
-        rows = self.path(problem)
-        return pack(self.task.returns, problem.parameters(rows[-1]), self.record(rows), self.count(len(rows) - 1))
+        return _answer(self, case.problem)
 
     def path(self, problem: Problem) -> Array:
         stopping = self.task.stopping
@@ -58,6 +55,13 @@ class Recipe:
                 return rows[: int(steps) + 1]
             if known > HORIZON:
                 return rows[:known]
+
+
+@lru_cache(maxsize=1024)  # Every seed has the same apartments, and theirs is the longest run.
+def _answer(recipe: Recipe, given: Problem) -> Any:
+    problem = recipe.rewrite.apply(given)
+    rows = recipe.path(problem)
+    return pack(recipe.task.returns, problem.parameters(rows[-1]), rows, len(rows) - 1)
 
 
 def pack(names: tuple[str, ...], parameters: Array, path: Array, steps: int) -> Any:

@@ -19,7 +19,7 @@ class Loss:
     of_example: Callable[[Array, Array], Array] | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Problem:
     """Methods that take `points` take one θ or any stack of them."""
 

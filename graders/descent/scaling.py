@@ -74,7 +74,7 @@ CONSTANT_COLUMN = Mistake(
 )
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class ScaledProblem(Problem):
     raw: Array
     low: Array

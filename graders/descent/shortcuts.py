@@ -42,10 +42,13 @@ class Sorted:
 
     @property
     def probe(self) -> Result:
-        """The case that hides least: the first of the widest among those with a few rows."""
-        return max(
-            self.readable, key=lambda result: (min(len(np.asarray(result.path)), 3), len(result.case.problem.start))
-        )
+        """The case that hides least: a drawn one on which the code moves, with as many columns as possible."""
+
+        def worth(result: Result) -> tuple[bool, int, int]:
+            rows = 0 if result.path is None else len(result.path)
+            return rows > 1 and result.case.kind != "apartments", min(rows, 3), len(result.case.problem.start)
+
+        return max(self.readable, key=worth)
 
 
 def sort_out(answers: Sequence[Answer], names: Sequence[str], ask: Ask, copying: bool = False) -> Sorted:

@@ -149,7 +149,7 @@ def read_stop(trails: Sequence[Trail], stopping: Stopping, probe: Probe) -> list
 
 
 def _told_apart(accounts: list[Account], runs: _Runs, trail: Trail, probe: Probe) -> list[Account]:
-    """A wrong step can keep every run far from tol. Then ask again, with a tol between each two tests' first measures."""
+    """A wrong step can keep every run far from tol. Then ask again, with a tol between each two rival measures."""
     if not accounts or not trail.rule:
         return accounts
     cap = min((account.cap for account in accounts), key=lambda cap: len(cap.mistakes))

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from graders.descent.cases import at_once, solve, stop_at
+from graders.descent.cases import at_once, capped, solve, stop_at
 from graders.descent.data import APARTMENTS, THREE_POINTS, curvature, draw_table
 from graders.descent.grader import Descent
 from graders.descent.problem import Loss, Problem
@@ -33,14 +33,14 @@ def plans(rng):
     # Each row once with each label, so the minimum is at zero.
     balanced = replace(tall, X=tall.X[:7].repeat(2, axis=0), y=np.tile([1.0, 0], 7), start=1e-8 * tall.start)
     yield LESSON_RUN
-    yield stop_at("capped", wide, 8, cap=4)
-    yield stop_at("capped", tall, 4, cap=1)
+    yield capped(wide, 4)
+    yield capped(tall, 1)
     yield stop_at("ordinary", draw(rng, 13, 4, 0.8), int(rng.integers(4, 8)))
     yield stop_at("ordinary", small, int(rng.integers(3, 6)), barely=False)
-    yield stop_at("ordinary", wide, 1, barely=False)
+    yield stop_at("borderline", wide, 1, barely=False)
     yield stop_at("ordinary", replace(balanced, eta=4 / curvature(balanced.X)), 2)
     yield stop_at("oscillating", draw(rng, 21, 3, 2.2), int(rng.integers(4, 8)), barely=False)
-    yield stop_at("converged", wide, 0)
+    yield stop_at("borderline", wide, 0)
     yield at_once("converged", small, 1e5)
 
 

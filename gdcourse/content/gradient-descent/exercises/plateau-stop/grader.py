@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 
 from graders.descent import stopping as stop
-from graders.descent.cases import solve, stop_at
+from graders.descent.cases import capped, solve, stop_at
 from graders.descent.data import APARTMENTS, THREE_POINTS, draw_problem
 from graders.descent.grader import Descent
 from graders.descent.problem import lengths
@@ -47,14 +47,14 @@ def plans(rng):
     wide, tall, small = draw_problem(rng, 9, 5, 0.6), draw_problem(rng, 40, 3, 0.7), draw_problem(rng, 4, 2, 0.4)
     nearly_flat = replace(tall, start=tall.least_squares + 1e-4 * tall.start)
     yield LESSON_RUN
-    yield solve("capped", replace(wide, max_steps=4, tol=stop_at("", wide, 9, PLATEAU).problem.tol / 4), PLATEAU)
-    yield solve("capped", replace(tall, max_steps=1, tol=stop_at("", tall, 5, PLATEAU).problem.tol / 4), PLATEAU)
+    yield capped(wide, 4, PLATEAU)
+    yield capped(tall, 1, PLATEAU)
     yield stop_at("ordinary", draw_problem(rng, 13, 4, 0.8), int(rng.integers(4, 8)), PLATEAU)
     yield stop_at("ordinary", small, int(rng.integers(3, 6)), PLATEAU, barely=False)
-    yield stop_at("ordinary", wide, 2, PLATEAU, barely=False)
+    yield stop_at("borderline", wide, 2, PLATEAU, barely=False)
     yield stop_at("ordinary", nearly_flat, 3, PLATEAU)
     yield stop_at("oscillating", draw_problem(rng, 7, 3, 1.7), int(rng.integers(4, 8)), PLATEAU, barely=False)
-    yield stop_at("flat from the start", wide, 1, PLATEAU)
+    yield stop_at("borderline", wide, 1, PLATEAU)
     yield solve("flat from the start", replace(small, max_steps=4, tol=1e4), PLATEAU)
 
 
