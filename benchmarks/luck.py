@@ -6,6 +6,7 @@ each mistake must always fail, and be named as itself.
 
 import argparse
 import sys
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,7 +15,7 @@ import numpy as np
 
 from graders.exercise import Exercise, load_exercise
 from graders.grading import Runner, grade
-from graders.proof import misjudged
+from graders.proof import judge
 from graders.sandbox import Sandbox
 
 EXERCISES = Path(__file__).parents[1] / "gdcourse/content/gradient-descent/exercises"
@@ -66,6 +67,8 @@ EDITS = {
 class Tally:
     right: int = 0
     wrong: int = 0
+    # Wrong ones whose partial credit is not what that mistake usually earns.
+    odd_scores: int = 0
     faults: list[str] = field(default_factory=list)
 
 
@@ -85,14 +88,19 @@ def right_solutions(exercise: Exercise) -> dict[str, str]:
 def try_luck(exercise: Exercise, seeds: Iterable[int], sandbox: Runner) -> Tally:
     tally, solutions = Tally(), right_solutions(exercise)
     imitations = list(exercise.grader.imitations(exercise.reference))
+    scores = [Counter[float]() for _ in imitations]
     for seed in seeds:
         for style, code in solutions.items():
             if (report := grade(exercise, code, seed, sandbox)).outcome != "passed":
                 tally.faults.append(f"seed {seed}: the right solution ({style}) fails: {report.feedback}")
         cases = exercise.grader.draw(np.random.default_rng(seed))
-        tally.faults += [f"seed {seed}: {fault}" for each in imitations if (fault := misjudged(exercise, each, cases))]
+        for imitation, seen in zip(imitations, scores, strict=True):
+            score, fault = judge(exercise, imitation, cases)
+            seen[score] += 1
+            tally.faults += [f"seed {seed}: {fault}"] if fault else []
         tally.right += len(solutions)
         tally.wrong += len(imitations)
+    tally.odd_scores = sum(seen.total() - max(seen.values()) for seen in scores)
     return tally
 
 
@@ -103,7 +111,8 @@ def main() -> int:
     options, sandbox, faults = parser.parse_args(), Sandbox(), 0
     for name in options.exercises:
         tally = try_luck(load_exercise(EXERCISES / name), range(options.seeds), sandbox)
-        print(f"{name}: {tally.right} right, {tally.wrong} wrong, {len(tally.faults)} misjudged", flush=True)
+        counts = f"{tally.right} right, {tally.wrong} wrong ({tally.odd_scores} with an unusual score)"
+        print(f"{name}: {counts}, {len(tally.faults)} misjudged")
         print(*(f"  {fault}\n" for fault in tally.faults), sep="", end="", flush=True)
         faults += len(tally.faults)
     return int(faults > 0)

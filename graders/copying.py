@@ -14,10 +14,13 @@ class _KeepCopies(ast.NodeTransformer):
             node.args = [_copied(argument) for argument in node.args]
         return self.generic_visit(node)
 
-    def visit_List(self, node: ast.List) -> ast.AST:
+    def visit_List(self, node: ast.List | ast.Tuple) -> ast.AST:
         if isinstance(node.ctx, ast.Load):
             node.elts = [_copied(element) for element in node.elts]
         return self.generic_visit(node)
+
+    def visit_Tuple(self, node: ast.Tuple) -> ast.AST:
+        return self.visit_List(node) if len(node.elts) == 1 else self.generic_visit(node)
 
     def visit_Yield(self, node: ast.Yield) -> ast.AST:
         node.value = node.value and _copied(node.value)

@@ -72,6 +72,11 @@ class Diagnosis:
     earns_credit: bool = True
 
 
+def once_each(findings: Sequence[Finding]) -> list[Finding]:
+    titles = [finding.title for finding in findings]
+    return [finding for number, finding in enumerate(findings) if finding.title not in titles[:number]]
+
+
 class Ask(Protocol):
     """Puts more cases to the student's code, in a new process. With `copying`, its lists keep copies of arrays."""
 
@@ -115,6 +120,10 @@ class Grader(ABC):
     def diagnose_error(self, case: Any, raised: Raised, solution: Function, ask: Ask) -> list[Finding]:
         """The mistakes behind the first exception."""
         return []
+
+    def passes(self, case: Case, solution: Function, ask: Ask) -> bool:
+        """An experiment: whether the code is right on `case` alone."""
+        return any(check.passed for check in self.check(ask([case]), solution))
 
     def picture(self, answers: Sequence[Answer], checks: Sequence[Check]) -> Picture | None:
         return None

@@ -3,7 +3,7 @@
 import hashlib
 import hmac
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
@@ -11,7 +11,8 @@ import numpy as np
 from graders.copying import keeping_copies
 from graders.errors import explain_ending, explain_error, explain_missing_function
 from graders.exercise import Exercise
-from graders.grader import Answer, Ask, Case, Check, Diagnosis, Mistake, first_wrong
+from graders.grader import Answer, Ask, Case, Check, Diagnosis, Mistake, first_wrong, once_each
+from graders.marks import mark
 from graders.report import Finding, Outcome, Report
 from graders.sandbox.job import Job, Limits, Run
 from graders.source import Rejected, check_source
@@ -61,81 +62,87 @@ def rejection(exercise: Exercise, refusal: Rejected) -> Report:
     return Report("rejected", 0.0, nothing, [Finding("This cannot be graded", str(refusal))], uses_attempt=False)
 
 
+@dataclass
+class _Code:
+    """The student's code, in the sandbox. Called with cases, it is a grader's `Ask`."""
+
+    job: Job
+    sandbox: Runner
+    last_timed_out: Run | None = None
+
+    def run(self, cases: Sequence[Case], copying: bool = False) -> Run:
+        code = keeping_copies(self.job.code) if copying else self.job.code
+        run = self.sandbox.run(replace(self.job, code=code, calls=[case.arguments for case in cases]))
+        if ENDINGS.get(run.ending) == "timeout":
+            self.last_timed_out = run
+        return run
+
+    def __call__(self, cases: Sequence[Case], copying: bool = False) -> list[Answer]:
+        return _answers(cases, self.run(cases, copying))
+
+
 @np.errstate(all="ignore")  # Wrong answers overflow.
 def _report(exercise: Exercise, cases: Sequence[Case], job: Job, sandbox: Runner, diagnose: bool) -> Report:
-    grader = exercise.grader
-    nothing = dict.fromkeys(grader.weights, False)
     try:
-        job = replace(job, code=check_source(job.code))
+        code = _Code(replace(job, code=check_source(job.code)), sandbox)
     except Rejected as refusal:
         return rejection(exercise, refusal)
-
-    def ask(cases: Sequence[Case], copying: bool = False) -> list[Answer]:
-        code = keeping_copies(job.code) if copying else job.code
-        return _answers(cases, sandbox.run(replace(job, code=code, calls=[case.arguments for case in cases])))
-
-    run = sandbox.run(replace(job, calls=[case.arguments for case in cases]))
+    grader, run = exercise.grader, code.run(cases)
     answers = _answers(cases, run)
     checks = grader.check(answers, exercise.reference)
-    check_of = {id(answer.case): check for answer, check in zip(answers, checks, strict=True)}
-    marks = [check_of.get(id(case), Check(nothing)) for case in cases]
-    held = _held_by_kind(cases, marks)
-    criteria = {name: all(kind[name] for kind in held.values()) for name in nothing}
+    marks = mark(grader, cases, answers, checks)
     report = Report(
-        "passed",
-        1.0,
-        criteria,
-        notes=_notes(exercise, run),
-        cases={kind: all(criteria.values()) for kind, criteria in held.items()},
+        "passed" if marks.passed else "failed",
+        marks.score,
+        marks.criteria,
+        notes=_notes(exercise, run) + (grader.notes(answers) if marks.passed else []),
+        cases=marks.kinds,
         output=run.output + "\n[The rest of the output was cut.]" * run.output_cut,
         picture=grader.picture(answers, checks),
     )
-    if all(criteria.values()):
-        return replace(report, notes=report.notes + grader.notes(answers))
+    if marks.passed:
+        return report
 
-    diagnosis = Diagnosis()
-    if diagnose and answers and not all(check.passed for check in checks):
-        diagnosis = grader.diagnose(answers, exercise.reference, ask)
-    if diagnose and (
-        errors := [(case, call.raised) for case, call in zip(cases, run.calls, strict=False) if call.raised]
-    ):
-        known = {finding.mistake for finding in diagnosis.findings}
-        causes = [
-            each for each in grader.diagnose_error(*errors[0], exercise.reference, ask) if each.mistake not in known
-        ]
-        diagnosis = replace(diagnosis, findings=causes + diagnosis.findings)
-    if diagnose and not any(finding.mistake for finding in diagnosis.findings):
-        diagnosis = _state_kept(exercise, cases[: len(run.calls)], marks, ask) or diagnosis
-    earned = sum(weight * kind[name] for name, weight in grader.weights.items() for kind in held.values())
-    score = min(round(earned / sum(grader.weights.values()) / len(held), 4), 0.99) * diagnosis.earns_credit
-    report = replace(report, outcome="failed", score=score, findings=diagnosis.findings)
+    if diagnose:
+        diagnosis = _diagnose(exercise, cases, run, checks, code)
+        report = replace(report, score=report.score * diagnosis.earns_credit, findings=diagnosis.findings)
     if (shown := first_wrong(checks)) is not None:
         wrong = checks[shown]
         difference = wrong.difference() if wrong.difference else None
         report = replace(report, difference=difference, first_wrong_step=wrong.wrong_step)
-    return _with_trouble(report, exercise, job, run, finished=len(run.calls) == len(cases))
+    report = _with_trouble(report, exercise, code.job, run, finished=len(run.calls) == len(cases))
+    if code.last_timed_out and report.outcome != "timeout" and job.limits.cpu_seconds < DEFAULT_LIMITS.cpu_seconds:
+        # A short limit cut an experiment off. As a time-out, the job gets the full limit and so the full report.
+        return replace(
+            report, outcome="timeout", findings=[*report.findings, explain_ending(code.last_timed_out, job.limits)]
+        )
+    return report
 
 
 def _answers(cases: Sequence[Case], run: Run) -> list[Answer]:
     return [Answer(case, call.value) for case, call in zip(cases, run.calls, strict=False) if not call.raised]
 
 
-def _held_by_kind(cases: Sequence[Case], marks: Sequence[Check]) -> dict[str, dict[str, bool]]:
-    held: dict[str, dict[str, bool]] = {}
-    for case, mark in zip(cases, marks, strict=True):
-        so_far = held.get(case.kind, mark.criteria)
-        held[case.kind] = {name: so_far[name] and right for name, right in mark.criteria.items()}
-    return held
+def _diagnose(exercise: Exercise, cases: Sequence[Case], run: Run, checks: Sequence[Check], ask: Ask) -> Diagnosis:
+    grader, answers, diagnosis = exercise.grader, _answers(cases, run), Diagnosis()
+    right = {id(answer.case) for answer, check in zip(answers, checks, strict=True) if check.passed}
+    if len(right) < len(answers):
+        diagnosis = grader.diagnose(answers, exercise.reference, ask)
+    for case, raised in [(case, call.raised) for case, call in zip(cases, run.calls, strict=False) if call.raised][:1]:
+        causes = grader.diagnose_error(case, raised, exercise.reference, ask)
+        diagnosis = replace(diagnosis, findings=once_each(causes + diagnosis.findings))
 
-
-def _state_kept(exercise: Exercise, called: Sequence[Case], marks: Sequence[Check], ask: Ask) -> Diagnosis | None:
-    """Tries the first wrong case again as the first call of a new process."""
-    wrong = next((case for case, mark in zip(called, marks, strict=False) if not mark.passed), None)
-    if wrong is None or not marks[0].passed or not exercise.grader.repeatable:
-        return None
-    if not any(check.passed for check in exercise.grader.check(ask([wrong]), exercise.reference)):
-        return None
-    return Diagnosis([KEEPS_STATE.found(f"The case “{wrong.kind}” is right alone, and wrong after other calls.")])
+    wrong = next((case for case in cases[: len(run.calls)] if id(case) not in right), None)
+    unnamed = not any(finding.mistake for finding in diagnosis.findings)
+    if (
+        wrong
+        and unnamed
+        and id(cases[0]) in right
+        and grader.repeatable
+        and grader.passes(wrong, exercise.reference, ask)
+    ):
+        return Diagnosis([KEEPS_STATE.found(f"The case “{wrong.kind}” is right alone, and wrong after other calls.")])
+    return diagnosis
 
 
 def _with_trouble(report: Report, exercise: Exercise, job: Job, run: Run, finished: bool) -> Report:

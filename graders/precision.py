@@ -13,6 +13,7 @@ LOW_PRECISION = Mistake(
     "Rounding, float32 and integer arrays all throw digits away, and each later step builds on what is left.",
     "Look for round, astype and dtype. Round only what you print.",
 )
+SHORT_DATA = LOW_PRECISION.found("Your steps are exact on data with few digits, and slightly off on any other.")
 MOST_DECIMALS = 9
 
 
@@ -31,8 +32,7 @@ def grain_of(groups: Iterable[Array]) -> Grain | None:
         sample = [each for each in group.ravel()[:12].tolist() if 0 < abs(each) < 1e5]
         if len(set(sample)) < 3:
             continue
-        if _has_decimals(sample, MOST_DECIMALS):
-            decimals = next(each for each in range(MOST_DECIMALS + 1) if _has_decimals(sample, each))
+        if (decimals := _decimals(sample)) is not None:
             return Grain(absolute=10.0**-decimals, evidence=f"Your numbers are cut to {decimals} decimal places.")
         for short, relative in ((np.float16, 5e-3), (np.float32, 1e-5)):
             if all(abs(float(short(each)) - each) <= 1e-12 * abs(each) for each in sample):
@@ -40,5 +40,10 @@ def grain_of(groups: Iterable[Array]) -> Grain | None:
     return None
 
 
-def _has_decimals(sample: list[float], decimals: int) -> bool:
-    return all(abs(each - round(each, decimals)) < 1e-4 * 10.0**-decimals for each in sample)
+def _decimals(sample: list[float]) -> int | None:
+    """Allows for the error of having worked the numbers back from a path."""
+    for decimals in range(MOST_DECIMALS + 1):
+        scaled = (each * 10**decimals for each in sample)
+        if all(abs(each - round(each)) < 1e-4 for each in scaled) and any(round(each, decimals) for each in sample):
+            return decimals
+    return None

@@ -10,6 +10,7 @@ import numpy as np
 from graders.exercise import Exercise, ExerciseError, load_exercise
 from graders.grader import Answer, Case, Imitation, Mistake
 from graders.grading import Runner, grade, try_example
+from graders.marks import mark
 from graders.sandbox.job import SandboxFault
 
 SESSION = re.compile(r"^```pycon\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -44,8 +45,8 @@ def mistakes_of(exercise: Exercise) -> set[Mistake]:
 
 
 @np.errstate(all="ignore")
-def misjudged(exercise: Exercise, imitation: Imitation, cases: Sequence[Case]) -> str | None:
-    """What is wrong with the verdict on an imitation. It is the course's own code, so it needs no sandbox."""
+def judge(exercise: Exercise, imitation: Imitation, cases: Sequence[Case]) -> tuple[float, str | None]:
+    """An imitation's score, and what is wrong with its verdict. It is the course's own code, so it needs no sandbox."""
 
     def ask(cases: Sequence[Case], copying: bool = False) -> list[Answer]:
         answer = imitation.copying if copying and imitation.copying else imitation.answer
@@ -53,10 +54,13 @@ def misjudged(exercise: Exercise, imitation: Imitation, cases: Sequence[Case]) -
 
     grader, answers = exercise.grader, ask(cases)
     wanted = sorted(mistake.id for mistake in imitation.mistakes)
-    if all(check.passed for check in grader.check(answers, exercise.reference)):
-        return f"code with the mistake {' and '.join(wanted)} passes: add a case that shows it"
-    named = sorted(each.mistake for each in grader.diagnose(answers, exercise.reference, ask).findings if each.mistake)
-    return None if named == wanted else f"the mistake {' and '.join(wanted)} is named as {named or 'nothing'}"
+    marks = mark(grader, cases, answers, grader.check(answers, exercise.reference))
+    if marks.passed:
+        return 1.0, f"code with the mistake {' and '.join(wanted)} passes: add a case that shows it"
+    diagnosis = grader.diagnose(answers, exercise.reference, ask)
+    named = sorted(finding.mistake for finding in diagnosis.findings if finding.mistake)
+    problem = None if named == wanted else f"the mistake {' and '.join(wanted)} is named as {named or 'nothing'}"
+    return marks.score * diagnosis.earns_credit, problem
 
 
 def _seed_problems(
@@ -71,7 +75,7 @@ def _seed_problems(
     if score := grade(exercise, exercise.starter, seed, sandbox).score:
         yield f"{folder / 'starter.py'}: scores {score:g} with seed {seed}, and should score 0"
     for imitation in imitations:
-        if problem := misjudged(exercise, imitation, cases):
+        if problem := judge(exercise, imitation, cases)[1]:
             yield f"{folder / 'grader.py'}: with seed {seed}, {problem}"
 
 

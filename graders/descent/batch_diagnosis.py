@@ -16,7 +16,6 @@ from graders.descent.batch_mistakes import (
 from graders.descent.batch_reading import BatchReading, read_batches
 from graders.descent.batches import all_batches, audit
 from graders.descent.describing import BY_HAND, compare_steps, describe_ends, wrong_start
-from graders.descent.diagnosis import once_each
 from graders.descent.gradients import LAST_SAMPLE_ONLY, RIGHT_SLOPE, SKIPS_A_SAMPLE
 from graders.descent.problem import lengths
 from graders.descent.records import MISSING_LAST_ROW, Head, has_repeats, heads_for, miscounted, plain_head
@@ -25,7 +24,7 @@ from graders.descent.shortcuts import closed_form, sort_out
 from graders.descent.step_reading import Slack, below, slack_for
 from graders.descent.task import EXACT
 from graders.descent.updates import STALE_GRADIENT, gradients_used
-from graders.grader import Answer, Array, Ask, Diagnosis
+from graders.grader import Answer, Array, Ask, Diagnosis, once_each
 from graders.precision import LOW_PRECISION
 from graders.report import Finding
 

@@ -50,11 +50,11 @@ def stop_at(
     return Plan(kind, problem, view.rows[: row + stopping.lag + 1])
 
 
-def capped(problem: Problem, cap: int, stopping: Stopping = SMALL_GRADIENT) -> Plan:
-    """A run that reaches its cap well before tol, which a loop without a cap still meets."""
-    view = _view(problem, cap + 2)
-    tol = float(stopping.tests[0].measure(view).min()) / 2.5
-    return Plan("capped", replace(problem, tol=tol, max_steps=cap), view.rows[: cap + 1])
+def capped(problem: Problem, cap: int, stopping: Stopping = SMALL_GRADIENT, kind: str = "capped") -> Plan:
+    """A run that reaches its cap so long before tol that wrong rules do too, yet a loop without a cap still ends."""
+    view = _view(problem, cap)
+    tol = float(stopping.tests[0].measure(view).min()) / 200
+    return Plan(kind, replace(problem, tol=tol, max_steps=cap), view.rows[: cap + 1])
 
 
 def _view(problem: Problem, steps: int) -> View:
@@ -80,17 +80,23 @@ def apartments() -> Plan:
 
 
 def standard_plans(rng: np.random.Generator, draw_one: Draw = draw_problem) -> Iterator[Plan]:
-    """The drawn cases of a least-squares descent that stops on a small gradient."""
+    """The drawn cases of a least-squares descent that stops on a small gradient.
+
+    All that end at tol are of one kind, so a wrong rule earns nothing when one of them happens to end rightly.
+    """
     draw = partial(draw_one, rng)
     wide, tall, small = draw(9, 5, 0.6), draw(40, 3, 0.7), draw(3, 2, 0.5)
-    yield capped(wide, 4)
-    yield capped(tall, 1)
+    oscillating = draw(7, 3, 1.7)
     yield stop_at("ordinary", draw(13, 4, 0.8), int(rng.integers(4, 8)))
     yield stop_at("ordinary", small, int(rng.integers(3, 6)), barely=False)
-    yield stop_at("borderline", wide, 1, barely=False)
+    yield stop_at("ordinary", wide, 1, barely=False)
     # So small that a tolerance of the student's own, or a second test with allclose, ends the run too soon.
     yield stop_at("ordinary", replace(tall, y=1e-10 * tall.y, start=1e-10 * tall.start), 2)
-    yield stop_at("oscillating", draw(7, 3, 1.7), int(rng.integers(4, 8)), barely=False)
-    yield stop_at("borderline", wide, 0)
+    yield stop_at("ordinary", oscillating, int(rng.integers(4, 8)), barely=False)
+    yield stop_at("ordinary", wide, 0)
     yield at_once("converged", small, 1e5)
+    # Last come the runs that a loop without a cap is slowest to leave.
+    yield capped(tall, 1)
+    yield capped(wide, 4)
+    yield capped(oscillating, 5, kind="oscillating")
     yield diverging(small, 150)

@@ -81,6 +81,8 @@ def compare_steps(used: Array, right: Array, row: int) -> str:
         return f"row {row} holds NaN or infinity. Look for a division by zero."
     if not used[0].any():
         return f"row {row} only repeats the row before it."
+    if (miss := lengths(used - right)[0] / lengths(right[0])) < 1e-3:
+        return f"step {row} is off by only {miss:.1g} of its length. Look for rounding, or for a small extra term."
     ratios = lengths(used) / lengths(right)
     cosines = (used * right).sum(axis=1) / lengths(used) / lengths(right)
     if not cosines[0] > 1 - 1e-9:
@@ -88,7 +90,7 @@ def compare_steps(used: Array, right: Array, row: int) -> str:
         return f"step {row} points {angle:.3g}° away from where it should, and is {ratios[0]:.4g} times as long."
     ratios = ratios[cosines > 1 - 1e-9]
     if np.ptp(ratios) < 1e-7 * ratios[0]:
-        return f"each step points the right way, but is {ratios[0]:.8g} times as long as it should be."
+        return f"each step points the right way, but is {ratios[0]:.4g} times as long as it should be."
     if np.ptp(lengths(used)) < 1e-7 * lengths(used[0]):
         return "the steps point the right way, but all have the same length. They should shrink with the gradient."
     listed = ", ".join(f"{ratio:.4g}" for ratio in ratios)

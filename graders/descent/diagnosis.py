@@ -10,7 +10,7 @@ from graders.descent.problem import Problem
 from graders.descent.records import MISSING_LAST_ROW, MISSING_START_ROW, Head, has_repeats, miscounted, plain_head
 from graders.descent.results import Result
 from graders.descent.shortcuts import Sorted, closed_form, descends, sort_out
-from graders.descent.step_reading import Slack, StepReading, read_steps, slack_for
+from graders.descent.step_reading import Slack, StepReading, read_steps, rounds_right_steps, slack_for
 from graders.descent.stop_reading import read_stop, stops_rightly
 from graders.descent.stopping import (
     CAP_OFF_BY_ONE,
@@ -22,7 +22,7 @@ from graders.descent.stopping import (
 from graders.descent.task import Task
 from graders.descent.trails import Trail, follow
 from graders.descent.updates import AS_GIVEN
-from graders.grader import Answer, Ask, Diagnosis
+from graders.grader import Answer, Ask, Diagnosis, once_each
 from graders.precision import LOW_PRECISION
 from graders.report import Finding
 
@@ -56,7 +56,9 @@ def diagnose(answers: Sequence[Answer], task: Task, ask: Ask) -> Diagnosis:
 def _read_paths(
     found: Sorted, steps: StepReading | None, slack: Slack, task: Task, answers: Sequence[Answer]
 ) -> list[Finding]:
-    if steps and slack.grain and not steps.factors.explained:  # So coarse a fit could be anything.
+    if slack.grain and not (steps and steps.factors.explained):
+        if rounds_right_steps(found.probe, slack):  # So coarsely that nothing else can be read.
+            return [LOW_PRECISION.found(slack.grain.evidence)]
         steps = None
     head = steps.head if steps else plain_head(found.readable, found.probe, slack.at_start)
     if head is None:
@@ -119,8 +121,3 @@ def _counts_its_rows(trail: Trail) -> bool:
 
 def _ids(findings: Sequence[Finding]) -> set[str | None]:
     return {finding.mistake for finding in findings}
-
-
-def once_each(findings: Sequence[Finding]) -> list[Finding]:
-    titles = [finding.title for finding in findings]
-    return [finding for number, finding in enumerate(findings) if finding.title not in titles[:number]]

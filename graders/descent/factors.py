@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graders.descent.gradients import BIAS_MISSCALED, LESSON, SIGN_FLIP, Scale, Slope
+from graders.descent.gradients import BIAS_MISSCALED, LAST_SAMPLE_ONLY, LESSON, MISSING_X, SIGN_FLIP, Scale, Slope
 from graders.descent.problem import Problem
 from graders.descent.updates import IGNORES_RATE
 from graders.grader import Array, Mistake
@@ -68,6 +68,8 @@ def read_factors(fits: Sequence[Fit], slope: Slope, scales: Sequence[Scale]) -> 
     if not abs(best.weights) > 4 * best.weights_error:
         return None
     factors = _read_scale(fits, slope, [*scales, *slope.scales])
+    if slope.mistake in (MISSING_X, LAST_SAMPLE_ONLY) and not factors.explained:
+        return None  # These always point one way, so a free constant can make much else look like them.
     if all(abs(each.bias - each.weights) <= each.bias_error + each.weights_error for each in fits):
         return factors
     ratios = [(each.problem, each.bias / each.weights, _ratio_error(each)) for each in fits if each.weights]

@@ -23,7 +23,7 @@ from graders.descent.results import (
 from graders.descent.shortcuts import ONE_EXAMPLE_WORKS, may_be_broadcast
 from graders.descent.task import EXACT, Task
 from graders.grader import Answer, Ask, Check, Diagnosis, Function, Grader, Imitation, first_wrong
-from graders.precision import grain_of
+from graders.precision import SHORT_DATA, grain_of
 from graders.report import Difference, Finding, Picture
 from graders.returns import close, show
 from graders.sandbox.job import Raised
@@ -71,15 +71,34 @@ class Descent(Grader):
         return Check(criteria, lambda: Difference(case.kind, "steps", str(steps), show(result.parts["steps"])))
 
     def diagnose(self, answers: Sequence[Answer], solution: Function, ask: Ask) -> Diagnosis:
+        found = self.read_mistakes(answers, solution, ask)
+        if any(finding.mistake for finding in found.findings) or not self._barely_off(answers):
+            return found
+        problem = replace(answers[len(answers) > 1].case.problem.with_few_digits(), max_steps=3, tol=1e-9)
+        exact = Descent(self.plans, problem, replace(self.task, precision=1e-13), self.weights)
+        return Diagnosis([SHORT_DATA]) if exact.passes(exact.worked_example(), solution, ask) else found
+
+    def read_mistakes(self, answers: Sequence[Answer], solution: Function, ask: Ask) -> Diagnosis:
         return diagnosis.diagnose(answers, self.task, ask)
+
+    def _barely_off(self, answers: Sequence[Answer]) -> bool:
+        """Whether some rows are wrong, and none by much."""
+        off = False
+        for answer in answers:
+            path, expected = read(answer, self.task.returns).path, answer.case.path
+            shared = 0 if path is None else min(len(path), len(expected))
+            if path is None or not close(path[:shared], expected[:shared], 0.02 * sizes(expected)[:shared]):
+                return False
+            off |= not close(path[:shared], expected[:shared], self.task.precision * sizes(expected)[:shared])
+        return off
 
     def diagnose_error(self, case: Any, raised: Raised, solution: Function, ask: Ask) -> list[Finding]:
         given = case.problem
         if "theta" not in self.task.returns or not may_be_broadcast(raised, *given.X.shape[::-1]):
             return []
         single = replace(given, X=given.X[-1:], y=given.y[-1:], max_steps=3, tol=1e-9)
-        checks = self.check(ask([self.task.case(solve("one example", single, self.task.stopping))]), solution)
-        return [BROADCAST_RESIDUAL.found(ONE_EXAMPLE_WORKS)] if checks and checks[0].passed else []
+        works = self.passes(self.task.case(solve("one example", single, self.task.stopping)), solution, ask)
+        return [BROADCAST_RESIDUAL.found(ONE_EXAMPLE_WORKS)] if works else []
 
     def imitations(self, solution: Function) -> Iterable[Imitation]:
         return imitations(self.task)

@@ -9,7 +9,7 @@ import numpy as np
 
 from graders import returns
 from graders.descent import records
-from graders.descent.gradients import BIAS_MISSCALED, RIGHT_SLOPE
+from graders.descent.gradients import BIAS_MISSCALED, WITHOUT_X
 from graders.descent.problem import Problem
 from graders.descent.results import DescentCase
 from graders.descent.shortcuts import CLOSED_FORM
@@ -74,7 +74,7 @@ def imitations(task: Task) -> Iterator[Imitation]:
     for mistakes, rule in _step_rules(task):
         yield Imitation(mistakes, replace(right, rule=rule))
     for rewrite in task.rewrites:
-        if rewrite.mistake and rewrite.mistake != LOW_PRECISION:
+        if rewrite.mistake:
             yield Imitation((rewrite.mistake,), replace(right, rewrite=rewrite))
     if "w" not in task.returns:  # That descent starts from zeros anyway.
         yield Imitation((records.IGNORES_START,), replace(right, start=np.zeros_like))
@@ -99,7 +99,7 @@ def _step_rules(task: Task) -> Iterator[tuple[tuple[Mistake, ...], StepRule]]:
     for slope in task.slopes:
         if slope.mistake:
             yield (slope.mistake,), StepRule(slope)
-    has_intercept = task.slopes != (RIGHT_SLOPE,)
+    has_intercept = WITHOUT_X in task.slopes
     for timing in {each.mistake: each for each in reversed(TIMINGS if has_intercept else WHOLE_TIMINGS)}.values():
         if timing.mistake:
             yield (timing.mistake,), StepRule(timing=timing)

@@ -100,8 +100,8 @@ class Gradient(Values):
         m, n = X.shape
         if not may_be_broadcast(raised, n, m):
             return []
-        checks = self.check(ask([replace(case, arguments=(X[-1:], y[-1:], theta))]), solution)
-        return [gradients.BROADCAST_RESIDUAL.found(ONE_EXAMPLE_WORKS)] if checks and checks[0].passed else []
+        works = self.passes(replace(case, arguments=(X[-1:], y[-1:], theta)), solution, ask)
+        return [gradients.BROADCAST_RESIDUAL.found(ONE_EXAMPLE_WORKS)] if works else []
 
     def imitations(self, solution: Function) -> Iterator[Imitation]:
         def imitation(mistake: Mistake, slope: Slope, scale: Scale) -> Imitation:

@@ -1,8 +1,9 @@
 """A descent to be made, and the reference that makes it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -53,6 +54,10 @@ class Problem:
     def parameter_slack(self, slack: Array) -> Array:
         """How far off the parameters may be, when the point may be off by `slack`."""
         return slack
+
+    def with_few_digits(self) -> Self:
+        """Data that any float holds exactly, and so few examples that dividing by their number is exact too."""
+        return replace(self, X=(4 * self.X[:4]).round() / 4, y=self.y[:4].round())
 
     @cached_property
     def hessian(self) -> Array:

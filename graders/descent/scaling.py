@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from graders.descent.data import with_ones
+from graders.descent.describing import describe
 from graders.descent.grader import Descent
 from graders.descent.imitations import Recipe, pack
 from graders.descent.problem import Problem
@@ -15,13 +16,12 @@ from graders.descent.task import Task
 from graders.descent.trails import Trail
 from graders.descent.updates import AS_GIVEN, Rewrite
 from graders.grader import Answer, Array, Ask, Diagnosis, Function, Imitation, Mistake
-from graders.precision import LOW_PRECISION
 from graders.report import Finding
 from graders.returns import close, put_in_order, show
 from graders.sandbox.job import Raised
 
 LESSON = "gradient-descent#scaling"
-CONSTANT = "constant column"
+CONSTANT, MANY_DIGITS = "constant column", "many digits"
 
 NO_SCALING = Mistake(
     "no-scaling",
@@ -87,6 +87,10 @@ class ScaledProblem(Problem):
     def parameter_slack(self, slack: Array) -> Array:
         return slack * np.append(1 / abs(self.span), 1 + abs(self.low / self.span).sum())
 
+    def with_few_digits(self) -> "ScaledProblem":
+        features = np.array([0.0, 1, 3, 4])[:, None].repeat(len(self.low), axis=1)
+        return min_max(features, self.y[:4].round(), self.eta / 2, self.max_steps, self.tol)
+
 
 def min_max(raw: Array, y: Array, eta: float = 0.0, max_steps: int = 0, tol: float = 0.0) -> ScaledProblem:
     low, span = raw.min(axis=0), np.ptp(raw, axis=0)
@@ -123,15 +127,15 @@ REWRITES = (
     _scaler(WRONG_SCALER, "columns centred on their mean", lambda A: (A.mean(0), np.ptp(A, axis=0))),
     _scaler(WRONG_SCALER, "columns shifted, then divided by their old maximum", lambda A: (A.min(0), A.max(0))),
     _scaler(WRONG_SCALER, "columns divided by their range, but not shifted", lambda A: (0, np.ptp(A, axis=0))),
+    _scaler(
+        WRONG_SCALER, "columns scaled from −1 to 1", lambda A: (A.min(0) + np.ptp(A, axis=0) / 2, np.ptp(A, axis=0) / 2)
+    ),
+    _scaler(SCALE_AXIS, "A scaled with the whole table's maximum", lambda A: (A.min(0), A.max() - A.min(0))),
+    _scaler(SCALE_AXIS, "A scaled with the whole table's minimum", lambda A: (A.min(), A.max(0) - A.min())),
     _target(lambda y: (y - y.mean()) / y.std()),
     _target(lambda y: y / y.max()),
     _target(lambda y: y / abs(y).max()),
     Rewrite(SCALE_AXIS, "Your path is the descent on A with each row scaled.", _by_rows),
-    Rewrite(
-        LOW_PRECISION,
-        "Your steps are what A gives as float32.",
-        lambda p: replace(p, X=min_max(np.float32(p.raw).astype(float), p.y).X),
-    ),
 )
 
 
@@ -168,14 +172,14 @@ SCALED = Task(
 
 @dataclass
 class ScaledDescent(Descent):
-    """The case with a constant column is read apart, because wrong scalers treat such a column in too many ways."""
+    """Two cases are read apart: wrong scalers treat a constant column in too many ways, and many digits blur a fit."""
 
     task: Task = field(default=SCALED)
 
-    def diagnose(self, answers: Sequence[Answer], solution: Function, ask: Ask) -> Diagnosis:
+    def read_mistakes(self, answers: Sequence[Answer], solution: Function, ask: Ask) -> Diagnosis:
         ordered, _ = put_in_order(answers, SCALED.returns, lambda answer: not complaint(answer, SCALED.returns))
         with_nan = [answer.case.kind for answer in ordered if self._has_nan_at_once(answer)]
-        others = [answer for answer in answers if answer.case.kind != CONSTANT]
+        others = [answer for answer in answers if answer.case.kind not in (CONSTANT, MANY_DIGITS)]
         if len(with_nan) == len(answers) > 1:
             return Diagnosis(
                 [CONSTANT_COLUMN.found("Every case gives NaN at once. A column of ones is constant too.")], False
@@ -183,7 +187,7 @@ class ScaledDescent(Descent):
         if all(check.passed for check in self.check(others, solution)):
             rest = Diagnosis()
         else:
-            rest = super().diagnose(others, solution, ask)
+            rest = super().read_mistakes(others, solution, ask)
         scales_otherwise = any(finding.mistake in (WRONG_SCALER.id, SCALE_AXIS.id) for finding in rest.findings)
         if with_nan == [CONSTANT] and not scales_otherwise:
             return replace(
@@ -195,7 +199,12 @@ class ScaledDescent(Descent):
             hint="Print your scaled table for an A whose second column is all sevens.",
             lesson=LESSON,
         )
-        return rest if rest.findings else Diagnosis([unlike])
+        if rest.findings:
+            return rest
+        wrong = [a for a, check in zip(answers, self.check(answers, solution), strict=True) if not check.passed]
+        if wrong[0].case.kind == CONSTANT:
+            return Diagnosis([unlike])
+        return Diagnosis(describe([read(answer, SCALED.returns) for answer in wrong], SCALED.precision) or [unlike])
 
     def _has_nan_at_once(self, answer: Answer) -> bool:
         """NaN that comes later is an overflow."""

@@ -24,7 +24,7 @@ CLOSED_FORM = Mistake(
     "gradient-descent#intuition",
 )
 
-ONE_EXAMPLE_WORKS = "Your code is right on a table of one example, where a column and a flat array are alike."
+ONE_EXAMPLE_WORKS = "Your code is right with one example at a time, where a column and a flat array are alike."
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import numpy as np
 from graders.descent import picture
 from graders.descent.batch_diagnosis import NAMES, diagnose
 from graders.descent.batch_imitations import imitations
-from graders.descent.batches import Audit, Epochs, EpochsCase, audit, never_reshuffles
+from graders.descent.batches import Audit, Epochs, EpochsCase, audit, nearest_batches, never_reshuffles
 from graders.descent.data import APARTMENTS, draw_table
 from graders.descent.gradients import BROADCAST_RESIDUAL
 from graders.descent.problem import sizes
@@ -17,6 +17,7 @@ from graders.descent.results import WEIGHTS, Result, form_difference, parameters
 from graders.descent.shortcuts import ONE_EXAMPLE_WORKS, may_be_broadcast
 from graders.descent.task import EXACT
 from graders.grader import Answer, Array, Ask, Check, Diagnosis, Function, Grader, Imitation, first_wrong
+from graders.precision import SHORT_DATA
 from graders.report import Difference, Finding, Picture
 from graders.returns import close, show
 from graders.sandbox.job import Raised
@@ -67,18 +68,18 @@ class ShuffledDescent(Grader):
         return [_check(*each, one_order) for each in zip(answers, results, audits, strict=True)]
 
     def diagnose(self, answers: Sequence[Answer], solution: Function, ask: Ask) -> Diagnosis:
-        return diagnose(answers, ask)
+        found = diagnose(answers, ask)
+        if any(finding.mistake for finding in found.findings) or not _barely_off(answers[0]):
+            return found
+        exact = replace(answers[-1].case.problem.with_few_digits(), batch_size=2 if self.example.batch_size > 1 else 1)
+        return Diagnosis([SHORT_DATA]) if self.passes(self._case("few digits", exact), solution, ask) else found
 
     def diagnose_error(self, case: Any, raised: Raised, solution: Function, ask: Ask) -> list[Finding]:
         problem = case.problem
         if not any(may_be_broadcast(raised, len(problem.start), size) for size in problem.splits[0] if size > 1):
             return []
-        checks = self.check(ask([self._case("one example", replace(problem, batch_size=1, epochs=1))]), solution)
-        return (
-            [BROADCAST_RESIDUAL.found(ONE_EXAMPLE_WORKS.replace("a table", "batches"))]
-            if checks and checks[0].passed
-            else []
-        )
+        works = self.passes(self._case("one example", replace(problem, batch_size=1, epochs=1)), solution, ask)
+        return [BROADCAST_RESIDUAL.found(ONE_EXAMPLE_WORKS)] if works else []
 
     def imitations(self, solution: Function) -> Iterable[Imitation]:
         return imitations(self.example)
@@ -99,6 +100,13 @@ class ShuffledDescent(Grader):
         if first is None or len(first) < 7 or not np.isfinite(first).all():
             return []
         return [] if close(again, first, 0) and not close(other, first, 0) else [IGNORES_SEED]
+
+
+def _barely_off(answer: Answer) -> bool:
+    path = read(answer, NAMES).path
+    if path is None or len(path) < 2:
+        return False
+    return bool(EXACT * abs(path[:7]).max() < nearest_batches(answer.case.problem, path[:7])[1].max() < 1e-4)
 
 
 def _honest_path(problem: Epochs, found: Audit) -> Array:

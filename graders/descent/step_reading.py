@@ -60,6 +60,15 @@ def slack_for(probe: Result, precision: float) -> Slack:
     return Slack(precision, grain_of(groups if probe.parameters is None else [*groups, probe.parameters]))
 
 
+def rounds_right_steps(probe: Result, slack: Slack) -> bool:
+    """Whether the rows have few digits, and each is a right step from the one before, to those digits."""
+    path, problem = probe.path, probe.case.problem
+    if path is None or len(path) < 2 or not grain_of([path[1:5]]):
+        return False
+    misses = problem.eta * (gradients_used(problem, path, problem.eta) - problem.gradients(path[:-1]))
+    return bool((abs(misses) <= slack.of(problem, sizes(path)[1:])).all())
+
+
 @dataclass(frozen=True)
 class StepReading:
     head: Head

@@ -179,10 +179,16 @@ def _unaveraged(view: View) -> Array:
     return lengths(view.gradients) * len(view.problem.y)
 
 
+def _beyond_allclose(view: View) -> Array:
+    return abs(view.moves) - 1e-5 * abs(view.rows[1:])
+
+
 GRADIENT_LENGTH = on_gradient("the gradient's length", lengths)
 STEP_TESTS = (
     on_update("the step's length", lambda view: lengths(view.moves), STOP_ON_STEP),
     on_update("the step's largest coordinate", lambda view: abs(view.moves).max(1), STOP_ON_STEP),
+    on_update("the step's squared length", lambda view: lengths(view.moves) ** 2, STOP_ON_STEP),
+    on_update("the step, as allclose sees it,", lambda view: _beyond_allclose(view).max(1), STOP_ON_STEP),
     on_update("the sum of the step's coordinates", lambda view: abs(view.moves).sum(1), STOP_ON_STEP),
 )
 LOSS_ITSELF = Test("the loss itself", lambda view: view.losses[:-1], dict.fromkeys((0, 1), (STOP_ON_OTHER,)))
@@ -198,6 +204,7 @@ SMALL_GRADIENT = Stopping(
         on_gradient("the gradient's squared length", lambda g: lengths(g) ** 2, STOP_WRONG_NORM),
         on_gradient("the gradient's smallest coordinate", lambda g: abs(g).min(1), STOP_WRONG_NORM),
         on_gradient("the gradient's first coordinate", lambda g: abs(g[:, 0]), STOP_WRONG_NORM),
+        on_gradient("the gradient's second coordinate", lambda g: abs(g[:, 1]), STOP_WRONG_NORM),
         on_gradient("the gradient's last coordinate", lambda g: abs(g[:, -1]), STOP_WRONG_NORM),
         on_gradient("the coordinates' mean size", lambda g: abs(g).mean(1), STOP_WRONG_NORM),
         on_gradient("the coordinates' root mean square", lambda g: np.sqrt((g * g).mean(1)), STOP_WRONG_NORM),

@@ -9,7 +9,7 @@ from graders.descent.gradients import SCALES, SLOPES, Scale, Slope
 from graders.descent.problem import Problem
 from graders.descent.results import DescentCase
 from graders.descent.stopping import SMALL_GRADIENT, Stopping
-from graders.descent.updates import SHORT_DATA, Rewrite
+from graders.descent.updates import Rewrite
 from graders.report import Finding
 
 EXACT = 1e-9
@@ -29,7 +29,7 @@ class Task:
     # The mistakes in a step that can occur here.
     slopes: tuple[Slope, ...] = SLOPES
     scales: tuple[Scale, ...] = SCALES
-    rewrites: tuple[Rewrite, ...] = (SHORT_DATA,)
+    rewrites: tuple[Rewrite, ...] = ()
     # Names what is wrong with parameters that are not where the path ends.
     blame_parameters: Callable[[Sequence[Any], Rewrite], list[Finding]] = lambda trails, rewrite: []
 

@@ -64,7 +64,7 @@ def follow(result: Result, head: Head, rewrite: Rewrite, rule: StepRule | None, 
     trail = Trail(result, rewrite.apply(result.case.problem), rows, rule, slack)
     if trail.ends_as_returned:
         return trail
-    if rule and trail.returns(trail.following):
+    if rule and abs(trail.following).max() < 1e100 and trail.returns(trail.following):
         return trail.one_further(trail.following)
     if not rule and result.steps == len(rows) and "theta" in result.parts and result.parameters is not None:
         return trail.one_further(result.parameters)

@@ -1,14 +1,13 @@
 """How one row of a path leads to the next, rightly or wrongly."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from graders.descent.gradients import RIGHT_SLOPE, Slope
 from graders.descent.problem import Problem
 from graders.grader import Array, Mistake
-from graders.precision import LOW_PRECISION
 
 LESSON = "gradient-descent#the-update"
 
@@ -30,7 +29,7 @@ STALE_GRADIENT = Mistake(
 ACCUMULATOR_NOT_RESET = Mistake(
     "accumulator-not-reset",
     "Each gradient is added to the one before",
-    "The sum in which you collect the gradient still holds the last step's value when the next step begins.",
+    "The sum in which you collect the gradient still holds the last one when you begin on the next.",
     "Where is that sum set to zero, and how often does that line run?",
     LESSON,
 )
@@ -100,11 +99,6 @@ class Rewrite:
 
 
 AS_GIVEN = Rewrite()
-SHORT_DATA = Rewrite(
-    LOW_PRECISION,
-    "Your steps are what the data give as float32.",
-    lambda problem: replace(problem, X=np.float32(problem.X).astype(float), y=np.float32(problem.y).astype(float)),
-)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from graders.proof import lesson_links, prove
 FILES = {
     "prompt.md": "# Spread\n\n```pycon\n>>> spread([1.0, 3.0])\n(2.0, 1.0)\n```\n",
     "starter.py": "def spread(values):\n    raise NotImplementedError\n",
-    "solution.py": "import numpy as np\n\ndef spread(values):\n    return float(np.mean(values)), float(np.std(values))\n",
+    "solution.py": "import numpy as np\n\ndef spread(v):\n    return float(np.mean(v)), float(np.std(v))\n",
     "grader.py": """import numpy as np
 from graders.grader import Case, Mistake
 from graders.values import Values

@@ -6,7 +6,7 @@ from graders.descent.grader import Descent
 from graders.descent.problem import lengths
 from graders.descent.stopping import SMALL_GRADIENT, STOP_ON_OTHER, Stopping, on_update
 from graders.descent.task import Task
-from graders.descent.updates import SHORT_DATA, Rewrite
+from graders.descent.updates import Rewrite
 from graders.grader import Mistake
 
 IGNORES_BETA = Mistake(
@@ -31,7 +31,7 @@ ON_VELOCITY = on_update("the velocity's length", lambda view: lengths(view.moves
 task = Task(
     arguments=lambda p: (p.X, p.y, p.start, p.eta, p.momentum, p.max_steps, p.tol),
     stopping=Stopping((*SMALL_GRADIENT.tests, ON_VELOCITY)),
-    rewrites=(keeping(1), keeping(0), keeping(0.9), SHORT_DATA),
+    rewrites=(keeping(1), keeping(0), keeping(0.9)),
 )
 example = replace(THREE_POINTS, eta=0.1, momentum=0.4, max_steps=10, tol=1.0)
 grader = Descent(lambda rng: [LESSON_RUN, *standard_plans(rng, draw)], example, task)

@@ -4,7 +4,7 @@ import numpy as np
 
 from graders.descent.cases import Plan
 from graders.descent.grader import Descent
-from graders.descent.gradients import CONSTANTS, RIGHT_SLOPE, either_sign
+from graders.descent.gradients import CONSTANTS, RESIDUAL_SLOPES, either_sign
 from graders.descent.problem import Loss, Problem
 from graders.descent.records import MISSING_LAST_ROW
 from graders.descent.stopping import CAP_OFF_BY_ONE, RETURNS_IN_LOOP, Cap, Stopping, never
@@ -60,7 +60,7 @@ task = Task(
             Cap((CAP_OFF_BY_ONE,), lambda steps: steps + 1),
         ),
     ),
-    slopes=(RIGHT_SLOPE,),
+    slopes=RESIDUAL_SLOPES,
     scales=either_sign(*CONSTANTS),
     rewrites=(Rewrite(IGNORES_MINIMUM, "Your path is right for a minimum at 0.", lambda p: replace(p, y=0 * p.y)),),
 )

@@ -47,15 +47,18 @@ def plans(rng):
     wide, tall, small = draw_problem(rng, 9, 5, 0.6), draw_problem(rng, 40, 3, 0.7), draw_problem(rng, 4, 2, 0.4)
     nearly_flat = replace(tall, start=tall.least_squares + 1e-4 * tall.start)
     yield LESSON_RUN
-    yield capped(wide, 4, PLATEAU)
-    yield capped(tall, 1, PLATEAU)
     yield stop_at("ordinary", draw_problem(rng, 13, 4, 0.8), int(rng.integers(4, 8)), PLATEAU)
     yield stop_at("ordinary", small, int(rng.integers(3, 6)), PLATEAU, barely=False)
-    yield stop_at("borderline", wide, 2, PLATEAU, barely=False)
+    yield stop_at("ordinary", wide, 2, PLATEAU, barely=False)
     yield stop_at("ordinary", nearly_flat, 3, PLATEAU)
-    yield stop_at("oscillating", draw_problem(rng, 7, 3, 1.7), int(rng.integers(4, 8)), PLATEAU, barely=False)
-    yield stop_at("borderline", wide, 1, PLATEAU)
+    yield stop_at(
+        "ordinary", oscillating := draw_problem(rng, 7, 3, 1.7), int(rng.integers(4, 8)), PLATEAU, barely=False
+    )
+    yield stop_at("ordinary", wide, 1, PLATEAU)
     yield solve("flat from the start", replace(small, max_steps=4, tol=1e4), PLATEAU)
+    yield capped(tall, 1, PLATEAU)
+    yield capped(wide, 4, PLATEAU)
+    yield capped(oscillating, 5, PLATEAU, kind="oscillating")
 
 
 grader = Descent(plans, replace(THREE_POINTS, eta=0.15, max_steps=10, tol=0.2), Task(stopping=PLATEAU))

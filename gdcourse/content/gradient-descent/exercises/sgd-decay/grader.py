@@ -6,7 +6,7 @@ from graders.descent.shuffled import ShuffledDescent, apartments, draw_wide
 def problems(rng):
     yield from apartments(rng, batch_size=1, decay=0.05)
     yield "slow decay", draw_wide(rng, 5, batch_size=1, epochs=5, decay=rng.uniform(0.01, 0.03))
-    yield "fast decay", draw_wide(rng, 3, batch_size=1, epochs=3, decay=rng.uniform(0.3, 0.45))
+    yield "fast decay", draw_wide(rng, 4, batch_size=1, epochs=3, decay=rng.uniform(0.15, 0.2))
     yield "no decay", draw_wide(rng, 6, batch_size=1, epochs=3)
 
 
