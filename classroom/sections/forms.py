@@ -41,6 +41,12 @@ class NewSectionForm(forms.Form):
 
 
 class LoggedForm(forms.ModelForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        # Edits are judged against what the page showed, so a page left open undoes nobody else's change.
+        for name, field in self.fields.items():
+            field.show_hidden_initial = not self.is_bound or self.add_initial_prefix(name) in self.data
+
     def changes(self) -> dict[str, str]:
         """A line of the log for each saved field that differs."""
         lines = {}

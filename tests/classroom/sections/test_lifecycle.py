@@ -1,3 +1,4 @@
+import re
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -60,3 +61,12 @@ def test_a_copy_keeps_rules_and_times_of_day_across_a_clock_change_and_no_people
     assert [each.user for each in new.enrollments.all()] == [instructor.user]
     assert not copy.work.exists() and not copy.adjustments.exists()
     assert old.assignments.get(name="batch-gd").due_at == due
+
+
+def test_a_page_left_open_does_not_undo_a_colleagues_settings(section, instructor):
+    client = visitor(instructor.user)
+    hidden = dict(re.findall(r'name="(initial-\w+)"(?: value="(.*?)")?', client.get(SETTINGS).text))
+    Section.objects.update(join_open=False, join_domain="example.org")
+    client.post(SETTINGS, hidden | {"name": "Renamed", "time_zone": "UTC", "join_open": "on"})
+    assert Section.objects.values_list("name", "join_open", "join_domain").get() == ("Renamed", False, "example.org")
+    assert section.changes.get().what == "Name: Spring term → Renamed"

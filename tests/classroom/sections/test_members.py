@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -71,3 +72,13 @@ def test_a_whole_classes_links_download_as_text_for_a_mail_merge(section, instru
     (row,) = csv.DictReader(io.StringIO(download))
     assert not row["Name"].startswith("=")
     assert is_in(use(row["Link"]).client, section)
+
+
+def test_a_page_left_open_does_not_give_back_a_role_that_a_colleague_took(instructor, enroll):
+    assistant = enroll(Role.ASSISTANT)
+    shown = visitor(instructor.user).get(f"{PEOPLE}{assistant.pk}/").text
+    hidden = dict(re.findall(r'name="(initial-\w+)"(?: value="(.*?)")?', shown))
+    act(instructor, assistant, "save", role=Role.STUDENT)
+    act(instructor, assistant, "save", role=Role.ASSISTANT, group="Lab B", **hidden)
+    assistant.refresh_from_db()
+    assert (assistant.role, assistant.group) == (Role.STUDENT, "Lab B")
