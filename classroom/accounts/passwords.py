@@ -48,6 +48,12 @@ class PasswordAdapter(DefaultAccountAdapter):
     def post_login(self, request: HttpRequest, user: Any, **rest: Any) -> HttpResponse:
         return remember_browser(super().post_login(request, user, **rest), user)
 
+    def is_safe_url(self, url: str) -> bool:
+        try:
+            return super().is_safe_url(url)
+        except ValueError:  # allauth cannot parse it.
+            return False
+
     def get_password_change_redirect_url(self, request: HttpRequest) -> str:
         return reverse("profile")
 

@@ -111,3 +111,8 @@ def test_with_passwords_off_none_is_asked_for_or_taken(sam, settings):
     settings.HAS_PASSWORDS, settings.SSO_NAME = False, "Campus"
     assert 'type="password"' not in visitor().get("/accounts/login/").text
     assert sign_in(sam.email).status_code == visitor().get("/accounts/password/reset/").status_code == 403
+
+
+def test_a_garbled_destination_leads_to_the_front_page(sam):
+    reply = visitor().post("/accounts/login/?next=http://[", {"login": sam.email, "password": PASSWORD})
+    assert reply["Location"] == "/"
