@@ -3,7 +3,7 @@
 from django.utils import timezone
 
 from classroom.models import Assignment, Enrollment
-from classroom.work import Refused, start_work, why_not
+from classroom.work import Refused, own_terms, start_work, why_not
 
 
 def has_finished(enrollment: Enrollment, lesson: Assignment) -> bool:
@@ -15,8 +15,14 @@ def finish(enrollment: Enrollment, lesson: Assignment) -> None:
         start_work(enrollment, lesson, score=1.0)
 
 
+def why_not_undo(enrollment: Enrollment, lesson: Assignment) -> str:
+    """Once it is late or closed, finishing it again could not earn what it has."""
+    now = timezone.now()
+    is_late = lesson.due_at and not enrollment.is_staff and own_terms(enrollment, lesson).days_late(now)
+    return why_not(enrollment, lesson, now, attempt_key=0) or ("It is past due, so that stays." if is_late else "")
+
+
 def undo_finish(enrollment: Enrollment, lesson: Assignment) -> None:
-    """Refused once the lesson has closed, since it could not then be finished again."""
-    if reason := why_not(enrollment, lesson, timezone.now(), attempt_key=0):
+    if reason := why_not_undo(enrollment, lesson):
         raise Refused(reason)
     lesson.work.filter(enrollment=enrollment).delete()

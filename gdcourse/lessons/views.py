@@ -12,7 +12,7 @@ from classroom.work import Refused, require_opened, why_not
 
 from .cells import original_output, run_cell
 from .files import cell_file, picture_file
-from .finishing import finish, has_finished, undo_finish
+from .finishing import finish, has_finished, undo_finish, why_not_undo
 from .page import Page
 
 # How long a request waits for a cell's first run. A web thread must not sit out a cold start.
@@ -45,11 +45,9 @@ def _lesson_in_section(request: HttpRequest, enrollment: Enrollment, name: str) 
     activity = activity_of(assignment)
     require_opened(enrollment, assignment)
     page = Page(request, courses()[enrollment.section.course], activity, enrollment)
-    ending = {
-        "finished": has_finished(enrollment, assignment),
-        "closed": why_not(enrollment, assignment, timezone.now(), attempt_key=0),
-    }
-    return render(request, "lessons/lesson.html", page.context() | ending)
+    is_finished = has_finished(enrollment, assignment)
+    closed = why_not_undo(enrollment, assignment) if is_finished else why_not(enrollment, assignment, timezone.now())
+    return render(request, "lessons/lesson.html", page.context() | {"finished": is_finished, "closed": closed})
 
 
 @require_POST

@@ -66,10 +66,12 @@ def test_a_student_can_finish_a_lesson_and_take_that_back(student, client_for, l
     assert not lesson.work.exists()
 
 
-def test_a_closed_lesson_stays_finished(student, client_for, lesson):
+@pytest.mark.parametrize("penalty", [None, 10])
+def test_a_lesson_that_is_closed_or_past_due_stays_finished(student, client_for, lesson, penalty):
     client = client_for(student)
     client.post(f"{OWN}finished/")
-    set_rules(lesson, due_at=YESTERDAY)
+    set_rules(lesson, due_at=YESTERDAY, penalty_percent=penalty)
+    assert "Undo" not in client.get(OWN).text
     assert client.post(f"{OWN}finished/", {"undo": ""}).status_code == 409
     assert lesson.work.exists()
 
