@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from graders.report import Difference, Finding, Picture
 from graders.sandbox.job import Raised
 
-Array = NDArray[np.float64]
+Array = NDArray[Any]
 Function = Callable[..., Any]
 
 

@@ -81,7 +81,7 @@ def imitations(task: Task) -> Iterator[Imitation]:
     yield Imitation((LOW_PRECISION,), replace(right, keep=lambda row: row.round(4)))
     yield Imitation((LOW_PRECISION,), replace(right, keep=lambda row: row.astype(np.float32)))
 
-    stops = {}
+    stops: dict[tuple[Mistake, ...], Recipe] = {}
     for test in task.stopping.tests:
         for lag, mistakes in test.lags.items():
             if len(mistakes) == 1:

@@ -95,8 +95,8 @@ def _averaged(answer: Answer, names: Sequence[str]) -> Answer:
         array = returns.numbers(value)
         return array.reshape(n, -1).mean(axis=1) if array is not None and array.size and not array.size % n else None
 
-    path = parts.get("path")
-    rows = [mean(row) for row in path] if isinstance(path, list) or np.ndim(path) > 1 else None  # type: ignore[union-attr]
+    path: Any = parts.get("path")
+    rows = [mean(row) for row in path] if isinstance(path, list) or np.ndim(path) > 1 else None
     return Answer(answer.case, [{"theta": mean(part), "path": rows}.get(name, part) for name, part in parts.items()])
 
 

@@ -9,12 +9,12 @@ import scipy.stats
 from sklearn.datasets import load_diabetes
 from sklearn.linear_model import LinearRegression, SGDRegressor
 
-from graders.descent.batches import Epochs
 from graders.descent.cases import solve
 from graders.descent.data import APARTMENTS, curvature, draw_table
 from graders.descent.gradients import RIGHT_SLOPE
 from graders.descent.imitations import Recipe
 from graders.descent.scaling import min_max
+from graders.descent.shuffled.batches import Epochs
 from graders.descent.task import Task, batch_arguments
 from graders.descent.updates import StepRule
 from tests.graders.course import NAMES, exercise

@@ -1,6 +1,6 @@
-from graders.descent.batches import Epochs
 from graders.descent.data import THREE_POINTS
-from graders.descent.shuffled import ShuffledDescent, apartments, draw_wide
+from graders.descent.shuffled.batches import Epochs
+from graders.descent.shuffled.grader import ShuffledDescent, apartments, draw_wide
 
 
 def problems(rng):

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from graders.descent import batch_mistakes as known
 from graders.descent import gradients
-from graders.descent.batch_diagnosis import NAMES
-from graders.descent.batches import Batch, Epochs, EpochsCase
 from graders.descent.imitations import record_imitations
 from graders.descent.records import IGNORES_START
+from graders.descent.shuffled import mistakes as known
+from graders.descent.shuffled.batches import Batch, Epochs, EpochsCase
+from graders.descent.shuffled.diagnosis import NAMES
 from graders.descent.stopping import RETURNS_IN_LOOP
 from graders.descent.updates import IGNORES_RATE, ON_TIME, TIMINGS, Timing
 from graders.grader import Array, Imitation, Mistake

@@ -5,7 +5,14 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from graders import returns
-from graders.descent.batch_mistakes import (
+from graders.descent.describing import BY_HAND, compare_steps, describe_ends, wrong_start
+from graders.descent.gradients import LAST_SAMPLE_ONLY, RIGHT_SLOPE, SKIPS_A_SAMPLE
+from graders.descent.problem import lengths
+from graders.descent.records import MISSING_LAST_ROW, Head, has_repeats, heads_for, miscounted, plain_head
+from graders.descent.results import Result
+from graders.descent.shortcuts import closed_form, sort_out
+from graders.descent.shuffled.batches import all_batches, audit
+from graders.descent.shuffled.mistakes import (
     BATCHES,
     FULL_BATCH,
     RAGGED_BATCH,
@@ -13,14 +20,7 @@ from graders.descent.batch_mistakes import (
     WITH_REPLACEMENT,
     blame_batches,
 )
-from graders.descent.batch_reading import BatchReading, read_batches
-from graders.descent.batches import all_batches, audit
-from graders.descent.describing import BY_HAND, compare_steps, describe_ends, wrong_start
-from graders.descent.gradients import LAST_SAMPLE_ONLY, RIGHT_SLOPE, SKIPS_A_SAMPLE
-from graders.descent.problem import lengths
-from graders.descent.records import MISSING_LAST_ROW, Head, has_repeats, heads_for, miscounted, plain_head
-from graders.descent.results import Result
-from graders.descent.shortcuts import closed_form, sort_out
+from graders.descent.shuffled.reading import BatchReading, read_batches
 from graders.descent.step_reading import Slack, below, slack_for
 from graders.descent.task import EXACT
 from graders.descent.updates import STALE_GRADIENT, gradients_used

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from graders.descent import gradients
-from graders.descent.batches import Batch, Epochs, by_epoch, never_reshuffles
+from graders.descent.shuffled.batches import Batch, Epochs, by_epoch, never_reshuffles
 from graders.descent.stopping import RETURNS_IN_LOOP
 from graders.grader import Array, Mistake
 from graders.report import Finding

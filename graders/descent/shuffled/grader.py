@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from graders.descent import picture
-from graders.descent.batch_diagnosis import NAMES, diagnose
-from graders.descent.batch_imitations import imitations
-from graders.descent.batches import Audit, Epochs, EpochsCase, audit, nearest_batches, never_reshuffles
 from graders.descent.data import APARTMENTS, draw_table
 from graders.descent.gradients import BROADCAST_RESIDUAL
 from graders.descent.problem import sizes
 from graders.descent.results import WEIGHTS, Result, form_difference, parameters_difference, read, row_difference
 from graders.descent.shortcuts import ONE_EXAMPLE_WORKS, may_be_broadcast
+from graders.descent.shuffled.batches import Audit, Epochs, EpochsCase, audit, nearest_batches, never_reshuffles
+from graders.descent.shuffled.diagnosis import NAMES, diagnose
+from graders.descent.shuffled.imitations import imitations
 from graders.descent.task import EXACT
 from graders.grader import Answer, Array, Ask, Check, Diagnosis, Function, Grader, Imitation, first_wrong
 from graders.precision import SHORT_DATA

@@ -7,14 +7,15 @@ step gives its weights. Under the right guess at how those gradients were taken,
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
+from typing import Any
 
 import numpy as np
 
 from graders.descent import gradients
-from graders.descent.batch_mistakes import AVERAGES, CONSTANTS, DIVISORS, PACES, WRONG_DECAY, XY_MISALIGNED
-from graders.descent.batches import Batch, Epochs, nearest_batches
 from graders.descent.gradients import RIGHT_SLOPE, Slope
 from graders.descent.problem import lengths, sizes
+from graders.descent.shuffled.batches import Batch, Epochs, nearest_batches
+from graders.descent.shuffled.mistakes import AVERAGES, CONSTANTS, DIVISORS, PACES, WRONG_DECAY, XY_MISALIGNED
 from graders.descent.step_reading import Slack
 from graders.descent.updates import IGNORES_RATE, ON_TIME, SEQUENTIAL_TIMINGS, WHOLE_TIMINGS, Timing, gradients_used
 from graders.grader import Array
@@ -42,7 +43,7 @@ class Weights:
         counts = np.arange(1, m + 1)[:, None]
         whole = (shares * counts).round()
         tidy = ((abs(shares - whole / counts) <= 2 * errors) & (whole >= 0)).all(axis=2) & (errors[:, 0] < 0.1)
-        empty = (abs(self.values) <= self.errors).all(axis=1)
+        empty: Any = (abs(self.values) <= self.errors).all(axis=1)
         if not (tidy.any(axis=1) | empty).all():
             return None
         chosen = np.where(empty[:, None], 0, whole[np.arange(len(whole)), tidy.argmax(axis=1)]).astype(int).tolist()
