@@ -89,15 +89,26 @@ def read_steps(results: Sequence[Result], probe: Result, task: Task, slack: Slac
         moving = sorted([each for each in paths if len(each[1]) > 1], key=lambda each: each[0] is not probe)
         if len(paths) < len(every) or not moving:
             continue
-        for rewrite in (AS_GIVEN, *task.rewrites):
-            first = rewrite.apply(moving[0][0].case.problem)
-            for slope, timing in _candidates(first, moving[0][1], task, slack):
-                fits = _fits(moving, rewrite, slope, timing, slack)
-                if fits and (factors := read_factors(fits, slope, task.scales)):
-                    return StepReading(
-                        head, rewrite, StepRule(slope, timing, factors.gain, factors.fixed_rate), factors
-                    )
+        for rewrite, slope, timing in _rules(moving[0][0].case.problem, moving[0][1], task, slack):
+            fits = _fits(moving, rewrite, slope, timing, slack)
+            if fits and (factors := read_factors(fits, slope, task.scales)):
+                return StepReading(head, rewrite, StepRule(slope, timing, factors.gain, factors.fixed_rate), factors)
     return None
+
+
+def _rules(given: Problem, rows: Array, task: Task, slack: Slack) -> Iterator[tuple[Rewrite, Slope, Timing]]:
+    """The rules worth checking on every row, the commonest first."""
+    yield AS_GIVEN, RIGHT_SLOPE, ON_TIME
+    features_known = False
+    for rewrite in (AS_GIVEN, *task.rewrites):
+        problem = rewrite.apply(given)
+        if features_known and problem.X is not given.X:
+            continue
+        for slope, timing in _candidates(problem, rows, task, slack):
+            if (rewrite, slope, timing) != (AS_GIVEN, RIGHT_SLOPE, ON_TIME):
+                yield rewrite, slope, timing
+            else:  # Other features would not have sent three weights the right way.
+                features_known = rows.shape[1] > 3 and not slack.grain
 
 
 def below(rows: Array, bound: float) -> Array:
@@ -122,7 +133,6 @@ def _fits(
 
 def _candidates(problem: Problem, rows: Array, task: Task, slack: Slack) -> Iterator[tuple[Slope, Timing]]:
     """The rules under which the weights' first move points the way that it does."""
-    yield RIGHT_SLOPE, ON_TIME
     n = rows.shape[1]
     weights = slice(max(n - 1, 1))
     points = np.concatenate([rows[:1, None].repeat(n, 1), *(t.points(rows[:1], rows[1:2]) for t in SEQUENTIAL_TIMINGS)])
@@ -132,5 +142,4 @@ def _candidates(problem: Problem, rows: Array, task: Task, slack: Slack) -> Iter
     parallel = abs(along - move).max(axis=-1) <= 2 * slack.of(problem, abs(rows[:2]).max())
     for which, when in np.argwhere(parallel).tolist():
         for timing in SEQUENTIAL_TIMINGS[when - 1 : when] if when else WHOLE_TIMINGS:
-            if (task.slopes[which], timing) != (RIGHT_SLOPE, ON_TIME):
-                yield task.slopes[which], timing
+            yield task.slopes[which], timing
