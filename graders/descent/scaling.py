@@ -27,7 +27,7 @@ NO_SCALING = Mistake(
     "no-scaling",
     "You descend on the raw features",
     "Features in large units make the bowl a narrow ravine, where a rate that suits scaled features diverges.",
-    "Print the matrix that your loop uses. Does each feature run from 0 to 1?",
+    "Print the features that the descent really uses. How large are they?",
     LESSON,
 )
 WRONG_SCALER = Mistake(

@@ -81,10 +81,38 @@ def test_where_no_mistake_fits_a_student_is_told_what_the_path_shows(edited, edi
     assert words in report.feedback
 
 
+@pytest.mark.parametrize(
+    ("name", "edit", "mistakes"),
+    [
+        ("batch-gd", ("m = len(y)", "m = len(y); X = X.astype(np.float32)"), ["low-precision"]),
+        ("batch-gd", (UPDATE, "theta = (theta - eta * gradient).astype(int)"), ["low-precision"]),
+        ("batch-gd", (UPDATE, f"{UPDATE} - 1e-7 * theta"), []),
+        ("batch-gd", ("range(max_steps)", "range(max_steps + 1)"), ["cap-off-by-one"]),
+        ("batch-gd", ("< tol", "< 1e-8"), ["fixed-tolerance"]),
+        ("scaled-gd", ("    path = [", "    X, y = X.astype('f'), y.astype('f'); path = ["), ["low-precision"]),
+        ("scaled-gd", ("(A - low) / span", "A"), ["no-scaling"]),
+        ("minibatch-gd", ("    path = [", "    X = X.astype('f'); path = ["), ["low-precision"]),
+        ("minibatch-gd", ("first : first + batch_size", "first // batch_size :][:batch_size"), []),
+        ("mse-gradient", ("X.T @ residuals", "residuals @ residuals"), []),
+        ("parabola", ("(path[-1] - minimum)", "abs(path[-1] - minimum)"), ["abs-residual"]),
+        ("sgd-regressor", ("random_state=0", "learning_rate='constant', eta0=5"), []),
+    ],
+)
+def test_a_student_hears_of_a_mistake_but_not_of_its_look_alike(edited, name, edit, mistakes):
+    report = edited(edit, name=name)
+    assert (report.outcome, report.mistakes) == ("failed", mistakes)
+
+
 def test_a_time_out_still_names_what_the_finished_cases_show(edited):
     report = edited(("for _ in range(max_steps)", "while True"), limits=Limits(cpu_seconds=0.1))
     assert (report.outcome, report.mistakes) == ("timeout", ["no-iteration-cap"])
     assert 0 < report.score < 1
+
+
+def test_an_experiment_cut_off_by_a_short_limit_is_a_time_out_so_that_it_gets_the_full_limit(edited):
+    hangs_when_first = ("m = len(y)", "m = len(y); calls.append(m)\n    while calls[0] != 10: pass")
+    edits = [("as np", "as np; calls = []"), hangs_when_first, ("2 / m", "2 / m * (1 if m == 10 else 0.37)")]
+    assert edited(*edits, limits=Limits(cpu_seconds=0.1)).outcome == "timeout"
 
 
 def test_an_error_still_names_what_the_finished_cases_show(edited):

@@ -29,7 +29,7 @@ SAMPLES = [
 UNLISTED = {
     *("double-gradient", "weights-misscaled", "rows-averaged", "no-sigmoid", "ignores-minimum", "ignores-beta"),
     *("cap-off-by-one", "fixed-tolerance", "stop-on-other", "drops-last-update", "one-epoch", "wrong-decay"),
-    *("hessian-factor", "diagonal-not-eigenvalues", "overshoot-limit", "keeps-state"),
+    *("diagonal-not-eigenvalues", "overshoot-limit", "keeps-state"),
 }
 
 

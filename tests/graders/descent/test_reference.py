@@ -10,10 +10,10 @@ from sklearn.datasets import load_diabetes
 from sklearn.linear_model import LinearRegression, SGDRegressor
 
 from graders.descent.cases import solve
-from graders.descent.data import APARTMENTS, curvature, draw_table
+from graders.descent.data import APARTMENTS, curvature, draw_table, with_ones
 from graders.descent.gradients import RIGHT_SLOPE
 from graders.descent.imitations import Recipe
-from graders.descent.scaling import min_max
+from graders.descent.scaling import ScaledProblem, min_max
 from graders.descent.shuffled.batches import Epochs
 from graders.descent.task import Task, batch_arguments
 from graders.descent.updates import StepRule
@@ -46,7 +46,9 @@ def test_the_norris_data_give_the_values_that_nist_certifies():
 
 def test_the_diabetes_data_give_least_squares():
     A, y = load_diabetes(return_X_y=True, scaled=False)
-    problem = min_max(A, y, max_steps=120_000, tol=1e-7)
+    # Z-scores need far fewer steps here than min-max scaling.
+    low, span = A.mean(axis=0), A.std(axis=0)
+    problem = ScaledProblem(with_ones((A - low) / span), y, np.zeros(11), 0, 6000, 1e-7, raw=A, low=low, span=span)
     problem = replace(problem, eta=1.9 / curvature(problem.X))
     fitted = LinearRegression().fit(A, y)
     expected = pytest.approx([*fitted.coef_, fitted.intercept_], rel=1e-4)

@@ -5,7 +5,7 @@ import numpy as np
 from graders import returns
 from graders.descent.data import AREAS, RENTS, with_ones
 from graders.descent.problem import Problem
-from graders.descent.scaling import NOT_UNSCALED, UNSCALE_FORMULA
+from graders.descent.scaling import NO_SCALING, NOT_UNSCALED, UNSCALE_FORMULA
 from graders.descent.shortcuts import CLOSED_FORM
 from graders.grader import Case, Check, Diagnosis, Grader, Imitation
 from graders.report import Difference, Finding
@@ -96,7 +96,18 @@ class NearLeastSquares(Grader):
             return Diagnosis([returns.wrong_form("What you return", wanted, unreadable[0].value)])
         if all(map(is_exact, answers)):
             return Diagnosis([CLOSED_FORM.found("Your result equals least squares to rounding."), *findings], False)
-        return Diagnosis(findings + self.blame_fit(answers))
+        return Diagnosis(findings + (self.blame_scaling(answers, ask) or self.blame_fit(answers)))
+
+    def blame_scaling(self, answers, ask):
+        """With a scaler, the units of A make no difference. Without one, only scaled features give a sane fit."""
+        wild = [answer for answer in answers if not abs(parameters(answer)).max() < 1e7]
+        if not wild:
+            return []
+        A, y = wild[0].case.arguments
+        again = ask([Case("scaled", ((A - A.mean(0)) / A.std(0), y))])
+        if again and excess(again[0].case, parameters(again[0])) < 1e3:
+            return [NO_SCALING.found("Your fit diverges, and no longer does when the features come already scaled.")]
+        return []
 
     def blame_fit(self, answers):
         worst = np.max([excess(answer.case, parameters(answer)) for answer in answers])

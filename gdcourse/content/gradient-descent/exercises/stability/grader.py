@@ -1,18 +1,21 @@
+from dataclasses import replace
+
 import numpy as np
 
 from graders.descent.data import AREAS, draw_table, with_ones
-from graders.descent.gradients import M_IS_FEATURES
+from graders.descent.gradients import HALF_GRADIENT, M_IS_FEATURES, SUM_NOT_MEAN
 from graders.grader import Case, Mistake
 from graders.values import Values
 
 LESSON = "gradient-descent#many-dimensions"
-HESSIAN_FACTOR = Mistake(
-    "hessian-factor",
-    "The constant in front of your Hessian is wrong",
-    "That scales both eigenvalues alike, so kappa comes out right and the other three do not.",
-    "The Hessian is the derivative of the gradient, so it keeps the gradient's constant.",
-    LESSON,
-)
+# The Hessian is the gradient's derivative, so the same slips in the constant come back here.
+IN_THE_HESSIAN = {
+    "explanation": "That scales both eigenvalues alike, so kappa comes out right and the other three do not.",
+    "hint": "The Hessian is the derivative of the gradient, so it keeps the gradient's constant.",
+    "lesson": LESSON,
+}
+HALF = replace(HALF_GRADIENT, title="Your Hessian is half as large as it should be", **IN_THE_HESSIAN)
+SUM = replace(SUM_NOT_MEAN, title="Your Hessian is never divided by the number of examples", **IN_THE_HESSIAN)
 DIAGONAL = Mistake(
     "diagonal-not-eigenvalues",
     "You take the Hessian's diagonal for its eigenvalues",
@@ -51,9 +54,9 @@ grader = Values(
     returns=("L", "mu", "kappa", "eta_max"),
     precision=1e-7,
     mistakes=[
-        (HESSIAN_FACTOR, variant(lambda m, n: 1 / m)),
-        (HESSIAN_FACTOR, variant(lambda m, n: 1)),
-        (HESSIAN_FACTOR, variant(lambda m, n: 2)),
+        (HALF, variant(lambda m, n: 1 / m)),
+        (SUM, variant(lambda m, n: 1)),
+        (SUM, variant(lambda m, n: 2)),
         (M_IS_FEATURES, variant(lambda m, n: 2 / n)),
         (DIAGONAL, variant(spectrum=np.diag)),
         (SAFE_RATE, variant(limit=1)),
