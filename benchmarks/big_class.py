@@ -1,5 +1,6 @@
 """The staff's pages and exports with 1,000 students and 50,000 submissions: python -m benchmarks.big_class"""
 
+import gc
 import os
 import statistics
 import tempfile
@@ -162,6 +163,9 @@ def main() -> None:
     fill(section, 1000)
     client = Client(SERVER_NAME="localhost")
     client.force_login(instructor)
+    client.get(staff_pages(section)[0][1])
+    gc.collect()
+    gc.freeze()  # As the server does before it forks.
     unit = measure_c()
     print(f"C = {unit * 1000:.0f} ms")
     for name, address, target in staff_pages(section):

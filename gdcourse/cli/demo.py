@@ -11,14 +11,16 @@ def command(students: int) -> None:
     """Fill the section "demo" with invented students and some weeks of their work."""
     start_django()
 
+    from classroom.courses import CourseError
     from classroom.links import sign_in_link
     from classroom.models import Work
     from classroom.work import Refused
     from exercises.running import sandbox
     from gdcourse.dashboard.demo.section import add_adjustments, demo_instructor, demo_students
     from gdcourse.dashboard.demo.work import REACHED, hand_in
+    from graders.exercise import ExerciseError
 
-    # A parent dies with the thread that started it, so this one must.
+    # Made here, so that the threads that grade share one.
     sandbox().warm()
     try:
         instructor = demo_instructor()
@@ -28,8 +30,8 @@ def command(students: int) -> None:
             for count in hand_in(section, enrolled):
                 progress.update(count)
         add_adjustments(instructor, enrolled)
-    except Refused as refusal:
-        raise click.ClickException(str(refusal)) from refusal
+    except (Refused, CourseError, ExerciseError) as error:
+        raise click.ClickException(str(error)) from error
 
     submissions = Work.objects.filter(assignment__section=section, assignment__kind="exercise")
     click.echo(f"Section {section.slug} has {submissions.exclude(score=None).count():,} graded submissions.")

@@ -14,7 +14,7 @@ from classroom.models import Assignment, Enrollment, Section, Work
 from classroom.work import start_work, why_not
 from exercises.lanes import CORES
 from exercises.models import Grading
-from exercises.queue import drain
+from exercises.queue import drain, retry
 from exercises.submitting import submit
 from graders.exercise import load_exercise
 from quizzes.asking import Asked
@@ -48,6 +48,7 @@ def hand_in(section: Section, students: list[Enrollment]) -> Iterator[int]:
     """
     assignments = {f"{each.kind} {each.name}": each for each in assignments_of(section)}
     now = timezone.now()
+    retry(Grading.objects.filter(submission__work__enrollment__section=section, is_current=True))
     for key, days_ago in REACHED.items():
         assignment = assignments[key]
         begun = set(assignment.work.values_list("enrollment", flat=True))
