@@ -30,7 +30,7 @@ def grain_of(groups: Iterable[Array]) -> Grain | None:
     """The first group with fewer digits than chance allows. They must come from inputs that use all their digits."""
     for group in groups:
         sample = [each for each in group.ravel()[:12].tolist() if 0 < abs(each) < 1e5]
-        if len(sample) >= 3 and all(float(each).is_integer() for each in sample):
+        if sample and group.size >= 3 and all(float(each).is_integer() for each in sample):
             return Grain(absolute=1.0, evidence="Your numbers are all whole.")
         if len(set(sample)) < 3:
             continue

@@ -27,6 +27,7 @@ from graders.descent.updates import (
 from graders.grader import Array
 from graders.precision import Grain, grain_of
 from graders.report import Finding
+from graders.returns import close
 
 MOST_ROWS = 400
 
@@ -56,7 +57,9 @@ def slack_for(probe: Result, precision: float) -> Slack:
     if path is None or probe.case.kind == "apartments":  # Their first rows have few digits anyway.
         return Slack(precision, None)
     used = gradients_used(problem, path[:4], problem.eta)
-    groups = [path[1:5], path[1:4] - path[:-1][:3], used, path[:1]]
+    groups = [path[1:5], path[1:4] - path[:-1][:3], used]
+    if close(path[:1], problem.start[None], 0.01):  # A start of the student's own may well be a round number.
+        groups.append(path[:1])
     return Slack(precision, grain_of(groups if probe.parameters is None else [*groups, probe.parameters]))
 
 

@@ -88,6 +88,7 @@ def test_where_no_mistake_fits_a_student_is_told_what_the_path_shows(edited, edi
         ("batch-gd", (UPDATE, "theta = (theta - eta * gradient).astype(int)"), ["low-precision"]),
         ("batch-gd", (UPDATE, f"{UPDATE} - 1e-7 * theta"), []),
         ("batch-gd", ("range(max_steps)", "range(max_steps + 1)"), ["cap-off-by-one"]),
+        ("batch-gd", ("theta0.copy()", "np.ones_like(theta0)"), ["ignores-start"]),
         ("batch-gd", ("< tol", "< 1e-8"), ["fixed-tolerance"]),
         ("scaled-gd", ("    path = [", "    X, y = X.astype('f'), y.astype('f'); path = ["), ["low-precision"]),
         ("scaled-gd", ("(A - low) / span", "A"), ["no-scaling"]),
