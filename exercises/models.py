@@ -3,6 +3,9 @@ from django.utils import timezone
 
 from classroom.models import Assignment, Enrollment, User, Work
 
+# A regrade, which is not yet current, waits behind every student's own submission.
+QUEUE_ORDER = ("-is_current", "lane", "rank", "id")
+
 
 class Submission(models.Model):
     work = models.OneToOneField(Work, models.CASCADE, primary_key=True, related_name="submission")
@@ -61,8 +64,12 @@ class Grading(models.Model):
         GRADED = "graded"
         FAULT = "fault"
 
-    # Behind every student's own submission.
-    REGRADE_RANK = 1000
+    class Lane(models.IntegerChoices):
+        """Code that runs out of one lane's time starts again in the next."""
+
+        RUSH = 0
+        FAST = 1
+        SLOW = 2
 
     submission = models.ForeignKey(Submission, models.CASCADE, related_name="gradings")
     regrade = models.ForeignKey(Regrade, models.CASCADE, null=True, blank=True, related_name="gradings")
@@ -72,7 +79,7 @@ class Grading(models.Model):
 
     # How many the student already had waiting. The lowest goes first.
     rank = models.PositiveIntegerField(default=0)
-    slow = models.BooleanField(default=False)
+    lane = models.PositiveSmallIntegerField(choices=Lane, default=Lane.RUSH)
     tries = models.PositiveSmallIntegerField(default=0)
     # Nobody may claim it before this: the end of a lease, or of the pause after a failed try.
     lease_until = models.DateTimeField(default=timezone.now)
@@ -94,9 +101,13 @@ class Grading(models.Model):
             models.UniqueConstraint(fields=["submission"], condition=models.Q(is_current=True), name="one_current")
         ]
         indexes = [
-            models.Index(fields=["slow", "rank", "id"], condition=models.Q(finished_at=None), name="queue_order"),
+            models.Index(fields=QUEUE_ORDER, condition=models.Q(finished_at=None), name="queue_order"),
             models.Index(fields=["finished_at"], condition=models.Q(finished_at__isnull=False), name="finish_order"),
         ]
 
     def __str__(self) -> str:
         return f"Grading {self.pk}"
+
+    @property
+    def slow(self) -> bool:
+        return self.lane == self.Lane.SLOW

@@ -20,17 +20,25 @@ from graders.sandbox.policy import wall_seconds
 
 from .doorbell import ring
 from .lanes import slow_place
-from .models import Grading
+from .models import QUEUE_ORDER, Grading
 from .running import sandbox
 
 log = logging.getLogger(__name__)
+
+Lane = Grading.Lane
 
 MAX_TRIES = 3
 # A lease is this much longer than its run may take. A dead worker's submission is then graded within a minute.
 LEASE_MARGIN_SECONDS = 5
 # Gives whatever broke a try the time to come back, so that one outage does not use all three.
 PAUSE_AFTER_FAILURE = timedelta(seconds=3)
-FIRST_RUN = Limits(cpu_seconds=0.25)
+LIMITS: dict[int, Limits] = {
+    Lane.RUSH: Limits(cpu_seconds=0.04),
+    Lane.FAST: Limits(cpu_seconds=0.25),
+    Lane.SLOW: Limits(),
+}
+# The rush lane pays only when others are waiting. Otherwise it would just delay code that needs a little longer.
+BACKED_UP = timedelta(seconds=0.5)
 
 
 def drain(should_stop: Callable[[], bool] = lambda: False) -> None:
@@ -69,25 +77,23 @@ def post_score(submission_id: int, report: dict[str, Any]) -> None:
 
 
 def _claim(may_be_slow: bool) -> Grading | None:
-    waiting = claimable() if may_be_slow else claimable().filter(slow=False)
+    waiting = claimable() if may_be_slow else claimable().exclude(lane=Lane.SLOW)
     with transaction.atomic():
         grading = (
             waiting.select_for_update(skip_locked=True, of=["self"])
             .select_related("submission__work__assignment__section")
-            .order_by("slow", "rank", "id")
+            .order_by(*QUEUE_ORDER)
             .first()
         )
         if grading:
-            lease = wall_seconds(_limits(grading).cpu_seconds) + LEASE_MARGIN_SECONDS
+            if grading.lane == Lane.RUSH and timezone.now() - grading.queued_at < BACKED_UP:
+                grading.lane = Lane.FAST
+            lease = wall_seconds(LIMITS[grading.lane].cpu_seconds) + LEASE_MARGIN_SECONDS
             grading.status, grading.tries = Grading.Status.RUNNING, grading.tries + 1
             grading.lease_until = timezone.now() + timedelta(seconds=lease)
             grading.worker = f"{socket.gethostname()[:80]}:{os.getpid()}"
-            grading.save(update_fields=["status", "tries", "lease_until", "worker"])
+            grading.save(update_fields=["status", "lane", "tries", "lease_until", "worker"])
     return grading
-
-
-def _limits(grading: Grading) -> Limits:
-    return Limits() if grading.slow else FIRST_RUN
 
 
 def _grade(grading: Grading) -> None:
@@ -97,8 +103,8 @@ def _grade(grading: Grading) -> None:
     submission = grading.submission
     try:
         exercise = load_exercise(activity_of(submission.work.assignment).path)
-        can_wait = grading.slow or grading.regrade_id is not None
-        report = grade(exercise, submission.code, submission.seed, sandbox(), _limits(grading), low_priority=can_wait)
+        limits, can_wait = LIMITS[grading.lane], grading.slow or not grading.is_current
+        report = grade(exercise, submission.code, submission.seed, sandbox(), limits, low_priority=can_wait)
     except Exception as error:
         log.exception("Try %d of grading %d failed", grading.tries, grading.pk)
         if grading.tries == MAX_TRIES or isinstance(error, SandboxUnavailable):
@@ -107,7 +113,7 @@ def _grade(grading: Grading) -> None:
             _update(grading, status=Grading.Status.QUEUED, lease_until=timezone.now() + PAUSE_AFTER_FAILURE)
         return
     if report.outcome == "timeout" and not grading.slow:
-        _update(grading, status=Grading.Status.QUEUED, slow=True, tries=grading.tries - 1, lease_until=timezone.now())
+        _hand_back(grading, grading.lane + 1)
         return
     stored = report.as_json()
     with transaction.atomic():
@@ -122,6 +128,11 @@ def _grade(grading: Grading) -> None:
         )
         if saved and grading.is_current:
             post_score(submission.pk, stored)
+
+
+def _hand_back(grading: Grading, lane: int) -> None:
+    """Nothing failed, so the try does not count."""
+    _update(grading, status=Grading.Status.QUEUED, lane=lane, tries=grading.tries - 1, lease_until=timezone.now())
 
 
 def _set_aside(grading: Grading, cause: str) -> None:

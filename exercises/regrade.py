@@ -75,9 +75,7 @@ def start_regrade(by: Enrollment, assignment: Assignment) -> Regrade:
     if not finished:
         raise Refused("There are no graded submissions to regrade.")
     regrade = Regrade.objects.create(assignment=assignment, started_by_id=by.user_id)
-    Grading.objects.bulk_create(
-        Grading(submission_id=pk, regrade=regrade, is_current=False, rank=Grading.REGRADE_RANK) for pk in finished
-    )
+    Grading.objects.bulk_create(Grading(submission_id=pk, regrade=regrade, is_current=False) for pk in finished)
     for _ in range(WORKERS):
         transaction.on_commit(ring)
     return regrade

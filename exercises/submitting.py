@@ -61,7 +61,7 @@ def await_report(grading: Grading, seconds: float = 0.15) -> Grading:
         while time.monotonic() < deadline:
             time.sleep(pause)
             pause *= 1.2
-            if finished := this.values("status", "finished_at", "outcome", "report", "slow")[:1]:
+            if finished := this.values("status", "finished_at", "outcome", "report", "lane")[:1]:
                 vars(grading).update(finished[0])
                 break
         return grading

@@ -6,26 +6,38 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('classroom', '0003_historicalenrollment_historicalsection_letter_tries_and_more'),
-        ('exercises', '0001_initial'),
+        ("classroom", "0003_historicalenrollment_historicalsection_letter_tries_and_more"),
+        ("exercises", "0001_initial"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Draft',
+            name="Draft",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('code', models.TextField(blank=True)),
-                ('revision', models.PositiveIntegerField()),
-                ('tab', models.CharField(max_length=32)),
-                ('saved_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('assignment', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='drafts', to='classroom.assignment')),
-                ('enrollment', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='drafts', to='classroom.enrollment')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("code", models.TextField(blank=True)),
+                ("revision", models.PositiveIntegerField()),
+                ("tab", models.CharField(max_length=32)),
+                ("saved_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "assignment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="drafts", to="classroom.assignment"
+                    ),
+                ),
+                (
+                    "enrollment",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="drafts",
+                        to="classroom.enrollment",
+                    ),
+                ),
             ],
             options={
-                'constraints': [models.UniqueConstraint(fields=('enrollment', 'assignment'), name='one_draft')],
+                "constraints": [models.UniqueConstraint(fields=("enrollment", "assignment"), name="one_draft")],
             },
         ),
     ]

@@ -55,7 +55,7 @@ def status(request: HttpRequest) -> HttpResponse:
         "queue": Grading.objects.unfinished().aggregate(
             waiting=Count("pk", filter=Q(status=Grading.Status.QUEUED)),
             running=Count("pk", filter=Q(status=Grading.Status.RUNNING)),
-            in_slow_lane=Count("pk", filter=Q(slow=True)),
+            in_slow_lane=Count("pk", filter=Q(lane=Grading.Lane.SLOW)),
             regrading=Count("regrade"),
             oldest=Min("queued_at"),
         ),

@@ -57,6 +57,14 @@ def test_nobody_waits_behind_an_endless_loop(enroll, batch_gd):
     assert fresh(right).outcome == "passed"
 
 
+def test_in_a_rush_slower_code_lets_quick_code_by_and_still_passes(enroll, batch_gd):
+    slower, quick = submit(enroll(), batch_gd, SLOW.replace("0.4", "0.12")), submit(enroll(), batch_gd, RIGHT)
+    Grading.objects.update(queued_at=timezone.now() - timedelta(seconds=5))
+    queue.drain()
+    assert list(Grading.objects.filter(outcome="passed").order_by("finished_at")) == [quick, slower]
+    assert not fresh(slower).slow
+
+
 def test_slow_code_passes_in_the_slow_lane(student, batch_gd):
     grading = submit(student, batch_gd, SLOW)
     queue.drain()
@@ -65,7 +73,7 @@ def test_slow_code_passes_in_the_slow_lane(student, batch_gd):
 
 def test_a_full_slow_lane_leaves_workers_for_the_others(enroll, batch_gd):
     slow = submit(enroll(), batch_gd, RIGHT)
-    Grading.objects.update(slow=True)
+    Grading.objects.update(lane=Grading.Lane.SLOW)
     quick = submit(enroll(), batch_gd, RIGHT)
     taken, say_taken = os.pipe()
     leave, say_leave = os.pipe()
