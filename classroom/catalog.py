@@ -8,6 +8,7 @@ from pathlib import Path
 from django.conf import settings
 from django.db.models import Exists, OuterRef
 from django.http import Http404
+from django.utils import timezone
 
 from .courses import Activity, Course, CourseError, load_course
 from .models import Adjustment, Assignment, Section, Work
@@ -52,7 +53,7 @@ def assignments_of(section: Section) -> list[Assignment]:
         unused = section.assignments.filter(
             ~Exists(Work.objects.filter(assignment=OuterRef("pk"))),
             ~Exists(Adjustment.objects.filter(assignment=OuterRef("pk"))),
-            removed=True,
+            removed_at__isnull=False,
         )
         hidden = set(unused.values_list("pk", flat=True))
         assignments = [each for each in assignments if each.pk not in hidden]
@@ -72,7 +73,7 @@ def _follow(course: Course, section: Section, assignments: list[Assignment]) -> 
     left = {(each.kind, each.name): each for each in assignments}
     new, changed = [], []
     for position, activity in enumerate(course.activities):
-        facts = {"name": activity.name, "title": activity.title, "position": position, "removed": False}
+        facts = {"name": activity.name, "title": activity.title, "position": position, "removed_at": None}
         names = [activity.name, *(old for old, name in course.renamed.items() if name == activity.name)]
         row = next((left.pop(key) for name in names if (key := (activity.kind, name)) in left), None)
         if row is None:
@@ -80,7 +81,8 @@ def _follow(course: Course, section: Section, assignments: list[Assignment]) -> 
             new.append(Assignment(section=section, kind=activity.kind, **facts, **rules))
         elif any(getattr(row, field) != value for field, value in facts.items()):
             changed.append((row.pk, facts))
-    changed += [(row.pk, {"removed": True}) for row in left.values() if not row.removed]
+    gone: dict[str, object] = {"removed_at": timezone.now()}
+    changed += [(row.pk, gone) for row in left.values() if not row.removed]
     for pk, facts in changed:
         Assignment.objects.filter(pk=pk).update(**facts)
     if new:

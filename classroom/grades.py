@@ -66,6 +66,8 @@ def grade_of(
         return Grade("waiting", terms)
     if could_not_run:
         return Grade("graded", terms, 0.0, could_not_run)
-    if not assignment.optional and terms.has_closed(min(now, assignment.section.archived_at or now)):
+    # Nobody has missed a deadline that came after the work could no longer be done.
+    last_chance = min(now, assignment.section.archived_at or now, assignment.removed_at or now)
+    if not assignment.optional and terms.has_closed(last_chance):
         return Grade("missing", terms, 0.0)
     return Grade("not-started", terms)

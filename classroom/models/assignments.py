@@ -24,7 +24,7 @@ class Assignment(models.Model):
     name = models.CharField(max_length=80)
     title = models.CharField(max_length=200)
     position = models.PositiveIntegerField(default=0)
-    removed = models.BooleanField(default=False)
+    removed_at = models.DateTimeField(null=True, blank=True)
 
     points = models.FloatField(default=10)
     optional = models.BooleanField(default=False)
@@ -39,7 +39,7 @@ class Assignment(models.Model):
     is_test = models.BooleanField(default=False)
 
     class Meta:
-        ordering = ["removed", "position"]
+        ordering = [models.F("removed_at").asc(nulls_first=True), "position"]
         constraints = [models.UniqueConstraint(fields=["section", "kind", "name"], name="assigned_once")]
 
     def __str__(self) -> str:
@@ -47,6 +47,10 @@ class Assignment(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse(self.kind, args=[self.section.slug, self.name])
+
+    @property
+    def removed(self) -> bool:
+        return self.removed_at is not None
 
 
 class Adjustment(models.Model):

@@ -53,7 +53,7 @@ def require_unarchived(section: Section) -> None:
 
 def first_date(section: Section) -> date | None:
     moments = [
-        moment for row in section.assignments.filter(removed=False).values_list(*DATES) for moment in row if moment
+        moment for row in section.assignments.filter(removed_at=None).values_list(*DATES) for moment in row if moment
     ]
     return min(moments).astimezone(section.zone).date() if moments else None
 

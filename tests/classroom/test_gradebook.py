@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from classroom.catalog import assignment_in, assignments_of
 from classroom.gradebook import FEW, grade_rows, own_cell
-from classroom.models import Adjustment, Work
+from classroom.models import Adjustment, Assignment, Work
 
 NOW, DAY = timezone.now(), timedelta(days=1)
 
@@ -44,7 +44,7 @@ def test_excused_optional_and_removed_work_leaves_the_denominator(section, stude
     required, optional, excused, removed = assignments = [
         assignment_in(section, "exercise", name) for name in ("batch-gd", "momentum", "parabola", "stability")
     ]
-    removed.removed = True
+    removed.removed_at = NOW
     for each in (required, optional, excused):
         Work.objects.create(enrollment=student, assignment=each, score=0.6)
     Adjustment.objects.create(enrollment=student, assignment=excused, excused=True)
@@ -75,3 +75,20 @@ def test_a_tests_marks_are_held_until_the_last_extension_ends(section, student, 
 
     assert seen(1) == (None, 0, 0)
     assert seen(3) == (3, 3, 4)
+
+
+def test_an_extension_lifts_the_penalty_for_its_student_alone(student, enroll, batch_gd):
+    batch_gd.due_at, batch_gd.penalty_percent = NOW - 2 * DAY, 10
+    students = [student, enroll()]
+    for each in students:
+        Work.objects.create(enrollment=each, assignment=batch_gd, created_at=NOW, score=1)
+    Adjustment.objects.create(enrollment=student, assignment=batch_gd, extended_to=NOW)
+    assert [row.earned for row in grade_rows(students, [batch_gd])] == [10, 8]
+
+
+@pytest.mark.parametrize(("due_in", "possible"), [(DAY, 0), (-DAY, 10)])
+def test_an_exercise_that_leaves_the_course_is_missed_only_if_it_had_closed(section, student, enroll, due_in, possible):
+    gone = Assignment.objects.create(section=section, kind="exercise", name="gone", due_at=timezone.now() + due_in)
+    Work.objects.create(enrollment=student, assignment=gone, created_at=NOW - 2 * DAY, score=1)
+    rows = grade_rows([student, enroll()], assignments_of(section)[-1:], now=NOW + 2 * DAY)
+    assert [(row.earned, row.possible) for row in rows] == [(10, 10), (0, possible)]
