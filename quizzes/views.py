@@ -59,7 +59,8 @@ def again(request: HttpRequest, me: Enrollment, name: str) -> HttpResponse:
 def attempt(request: HttpRequest, me: Enrollment, work_id: int) -> HttpResponse:
     answers = Answer.objects.select_related("attempt__assignment__section", "attempt__enrollment__user")
     whose = {"attempt__enrollment__section": me.section} if me.is_staff else {"attempt__enrollment": me}
-    shown = get_object_or_404(answers, work_id=work_id, **whose).attempt
+    # Unlike `work_id`, `work__id` takes a number that is too large for SQLite.
+    shown = get_object_or_404(answers, work__id=work_id, **whose).attempt
     require_opened(me, shown.assignment)
     context = {
         "sheet": reading_sheet(me, shown.assignment, shown),
