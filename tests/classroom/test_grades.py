@@ -165,3 +165,9 @@ def test_code_that_cannot_run_does_not_replace_the_latest_score():
 def test_an_override_stands_over_any_work_and_an_excusal_over_both():
     assert grade(rules(), (DUE, 1), override_points=0) == ("overridden", 0)
     assert grade(rules(), (DUE, 1), override_points=3, excused=True) == ("excused", None)
+
+
+def test_a_closing_time_does_not_cut_the_grace_period_short():
+    assignment = rules(penalty_percent=10, grace_minutes=15, closes_at=DUE)
+    assert grade(assignment, (DUE + 15 * MINUTE, 1)) == ("graded", 10)
+    assert grade(assignment, (DUE + 16 * MINUTE, 1)) == ("missing", 0)

@@ -64,7 +64,7 @@ class Visit:
 
 
 class School:
-    """`ours` and `theirs` fill in addresses. The outsider teaches `theirs`; the invited has yet to accept a place."""
+    """`ours` and `theirs` fill in addresses. The outsider teaches `theirs`; the invited is no assistant yet."""
 
     def __init__(self):
         self.people, self.browsers = {}, {}
@@ -99,7 +99,7 @@ class School:
         instructor = enroll("instructor", role=Role.INSTRUCTOR)
         enroll("assistant", role=Role.ASSISTANT)
         enroll("classmate")
-        dropped, invited = enroll("dropped"), enroll("invited", dropped=True, on_hold=True)
+        dropped, invited = enroll("dropped"), enroll("invited", role=Role.ASSISTANT, dropped=True, on_hold=True)
 
         reason, tomorrow = typed(f"{slug}Reason"), timezone.now() + timedelta(days=1)
         exercise = assignment_in(section, "exercise", "batch-gd")

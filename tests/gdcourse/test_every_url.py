@@ -9,7 +9,8 @@ from django.db.models import F
 from django.urls import get_resolver, resolve
 from django.utils import timezone
 
-from classroom.models import Assignment, Section, Work
+from classroom.models import Adjustment, Assignment, Section, Work
+from exercises.models import Draft
 from exercises.prompts import exercise_of
 from gdcourse.api.site import api
 from quizzes.models import Answer
@@ -139,18 +140,28 @@ def test_a_student_can_neither_read_nor_do_an_activity_before_it_opens(school):
     }
 
 
-def all_that_the_student_sees(school):
-    rules = [rule for rule in GETS if "student" in rule.allowed and not re.search("/cells/|ipynb", rule.address)]
+def all_that_is_seen(school, who):
+    rules = [rule for rule in GETS if who in rule.allowed and not re.search("/cells/|ipynb", rule.address)]
     random = r'(csrfmiddlewaretoken|name="key)" value="\w+"|nonce="[^"]*"|csrf-token="\w+"'
-    return {str(rule): re.sub(random, "", rule.send(school, "student").text) for rule in rules}
+    return {str(rule): re.sub(random, "", rule.send(school, who).text) for rule in rules}
+
+
+@pytest.mark.parametrize("who", ["classmate", "outsider"])
+def test_nothing_that_others_see_depends_on_a_students_work(school, who):
+    before = all_that_is_seen(school, who)
+    for model in (Work, Adjustment, Draft):
+        model.objects.filter(enrollment=school.ours["student"]).delete()
+    changed = {rule for rule, text in all_that_is_seen(school, who).items() if text != before[rule]}
+    # Any section's staff see how much the whole site has graded.
+    assert changed <= {"GET /status/"}
 
 
 def test_nothing_that_a_student_sees_depends_on_a_tests_marks_until_it_closes(school):
     def pages_that_show_the_mark():
-        before = all_that_the_student_sees(school)
+        before = all_that_is_seen(school, "student")
         Work.objects.filter(pk=school.ours["held"]).update(score=1 - F("score"))
         Answer.objects.filter(work=school.ours["held"]).update(right=~F("right"))
-        return [rule for rule, text in all_that_the_student_sees(school).items() if text != before[rule]]
+        return [rule for rule, text in all_that_is_seen(school, "student").items() if text != before[rule]]
 
     assert not pages_that_show_the_mark()
     Assignment.objects.filter(is_test=True).update(due_at=timezone.now())

@@ -20,6 +20,12 @@ def test_only_people_whom_the_operator_allows_create_sections(student, instructo
     assert made == [f"/sections/{slug}/people/" for slug in ("section", "section-2", "demo-2")]
 
 
+def test_an_instructor_who_may_not_create_sections_cannot_copy_one(instructor):
+    instructor.user.can_teach = False
+    instructor.user.save()
+    assert visitor(instructor.user).post(f"{SETTINGS}copy/", {"name": "Mine"}).status_code == 403
+
+
 def test_a_change_of_settings_is_logged_with_who_and_why(section, instructor):
     client = visitor(instructor.user)
     form = {"name": "Spring term", "time_zone": "Europe/Paris", "join_domain": " @Example.ORG", "reason": "Moved"}
