@@ -9,6 +9,8 @@ from pathlib import Path
 # A lesson places something with a line of its own, such as "::exercise momentum optional".
 PLACEMENT = re.compile(r"^::(?P<kind>[a-z]+) +(?P<name>\S+)(?P<optional> +optional)? *$", re.MULTILINE)
 NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,79}")
+# A Mac types one when Option is still down from the #, and Markdown would see no heading.
+_NO_BREAK_HEADING = re.compile("^(#{1,6})\N{NO-BREAK SPACE}", re.MULTILINE)
 FILES = {"lesson": "lessons/*.md", "quiz": "quizzes/*.toml", "exercise": "exercises/*/prompt.md"}
 
 
@@ -51,7 +53,7 @@ class Course:
 
 def read_text(file: Path) -> str:
     try:
-        return file.read_text(encoding="utf-8-sig")
+        return _NO_BREAK_HEADING.sub(r"\1 ", file.read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise CourseError(file, error.strerror or "cannot be read") from error
     except UnicodeDecodeError as error:

@@ -30,6 +30,8 @@ def command(port: int, host: str) -> None:
     from gdcourse.hosting.workers import built_in_worker
     from gdcourse.upkeep import upkeep
 
+    if not os.environ.get("DATABASE_URL"):
+        settings.ADDRESS_FILE.write_text(settings.SITE_URL)
     sandbox().warm()
     jobs: list[tuple[str, Callable[[], object]]] = [("web", WebServer(listener).run), ("upkeep", upkeep)]
     if not settings.REDIS_URL:

@@ -14,7 +14,6 @@ from classroom.markdown import LESSON_LINK, MATH_TOKENS, to_mathml
 from .files import cell_file, picture_file
 from .parsing import FIGURES, Placement, tokens_of
 
-_PASTED_HEADING = re.compile("#{1,6}\N{NO-BREAK SPACE}")
 _ELSEWHERE = re.compile(r"https?://|mailto:|/")
 
 
@@ -67,8 +66,6 @@ def _in_text(course: Course, tokens: list[Token]) -> Iterator[tuple[int, str]]:
             yield line, "this $$ is never closed"
         elif token.type == "text" and token.content.startswith(":::"):
             yield line, "a fold-out starts with `::: details Title` and ends with `:::`, each on a line of its own"
-        elif token.type == "text" and _PASTED_HEADING.match(token.content):
-            yield line, "a no-break space follows the #, so this is no heading; type an ordinary space there"
         elif token.type == "link_open" and (cause := _link_problem(course, unquote(str(token.attrs["href"])), own_ids)):
             yield line, cause
         elif token.type == "image" and not picture_file(course, name := unquote(str(token.attrs["src"]))):

@@ -14,14 +14,17 @@ from gdcourse.folders import course_folders, data_folder
 
 env = Env()
 
+COURSE_FOLDERS = course_folders()
+DATA_DIR = data_folder()
+
+# `serve` leaves its address here, so that a command in another terminal prints links that lead to it.
+ADDRESS_FILE = DATA_DIR / "address"
+served_at = ADDRESS_FILE.read_text() if ADDRESS_FILE.exists() else ""
 # The public address. Hosts, CSRF, secure cookies and printed links follow from it.
-SITE_URL = (env.str("GDCOURSE_URL", "") or "http://127.0.0.1:8000").rstrip("/")
+SITE_URL = (env.str("GDCOURSE_URL", "") or served_at or "http://127.0.0.1:8000").rstrip("/")
 site = urlsplit(SITE_URL)
 if site.scheme not in ("http", "https") or not site.hostname or site.path:
     raise ImproperlyConfigured("GDCOURSE_URL must look like https://course.example.org, with no path.")
-
-COURSE_FOLDERS = course_folders()
-DATA_DIR = data_folder()
 
 
 def _stored_secret() -> str:

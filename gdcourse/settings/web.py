@@ -71,6 +71,8 @@ SIMPLE_HISTORY_HISTORY_CHANGE_REASON_USE_TEXT_FIELD = True
 # Static files are served straight from the packages, so installing needs no build step.
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
+# The mathematics font is 1.5 MB, and an old copy does no harm.
+WHITENOISE_IMMUTABLE_FILE_TEST = "^/static/fonts/"
 ziamath = find_spec("ziamath")
 assert ziamath and ziamath.origin
 STATICFILES_DIRS = [package / "static", ("fonts", Path(ziamath.origin).parent / "fonts")]

@@ -5,7 +5,7 @@ import psutil
 
 from benchmarks.faults import is_grader, is_sandbox
 from benchmarks.programs import has_ended, succeeds, wait_until
-from benchmarks.site import Visitor, running_site
+from benchmarks.site import Visitor, gdcourse, running_site
 from tests.samples import ENDLESS, RIGHT, SLOW
 
 
@@ -34,6 +34,14 @@ def test_two_celery_workers_share_one_queue(needs_services):
             assert visitor.graded(token, f"{RIGHT}# {number}")["report"]["outcome"] == "passed"
         graded_by = {int(row["worker"].split(":")[-1]) for row in site.inside("submissions")}
         assert all(graded_by & {each.pid for each in worker.family()} for worker in site.workers)
+
+
+def test_commands_print_links_to_the_port_that_the_site_is_served_on():
+    with running_site() as site:
+        site.inside("enroll", 1)
+        another_terminal = site.environment | {"GDCOURSE_URL": ""}
+        email = gdcourse(another_terminal, "export", "class").stdout.splitlines()[1].split(",")[1]
+        assert gdcourse(another_terminal, "login", email).stdout.startswith(f"{site.web.url}/link/")
 
 
 def test_no_sandbox_process_outlives_its_worker():

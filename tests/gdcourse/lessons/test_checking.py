@@ -37,7 +37,6 @@ def test_the_bundled_lessons_are_well_formed_and_place_every_activity():
         ("[a](lenses.md)", 3, "leads nowhere"),
         ("![a](nonesuch.png)", 3, "no picture nonesuch.png"),
         ("## A {#same}\n## B {#same}", 4, "#same too"),
-        ("##\xa0Pasted", 3, "no-break space"),
         ("::cell\xa0hello", 3, "write ::exercise NAME"),
         ("::: note\ntext", 3, "a fold-out starts with"),
     ],
@@ -63,6 +62,12 @@ def test_a_lesson_saved_on_windows_is_fine(write_course):
 def test_headings_get_ids_from_their_words_unless_given_one(write_course):
     course = write_course("# Light\n## Light\n## Two words\n## Two words\n### Given {#mine}\n")
     assert heading_ids(course.find("lesson", "light")) == {"light", "two-words", "two-words-2", "mine"}
+
+
+def test_a_no_break_space_after_the_hashes_still_makes_a_heading(write_course):
+    course = write_course("#\xa0Bright light\n\n##\xa0Pasted\n")
+    lesson = course.find("lesson", "light")
+    assert (lesson.title, heading_ids(lesson), problems(course)) == ("Bright light", {"bright-light", "pasted"}, [])
 
 
 def test_a_prompt_is_checked_too(write_course):

@@ -124,3 +124,8 @@ def test_an_edit_shows_at_once(write_course, client):
     assert "Before." in client.get(LIGHT).text
     course.find("lesson", "light").path.write_text("# Light\n\nAfter.")
     assert "After." in client.get(LIGHT).text
+
+
+def test_a_browser_keeps_the_mathematics_font_but_not_the_styles(client):
+    assert "immutable" in client.head("/static/fonts/STIXTwoMath-Regular.ttf")["Cache-Control"]
+    assert "immutable" not in client.head("/static/css/site.css")["Cache-Control"]
