@@ -12,6 +12,11 @@ from types import ModuleType
 from graders.grader import Function, Grader
 
 FILES = ("starter.py", "solution.py", "grader.py")
+# Modules that only load, explain, draw or prove. Like the sandbox, they are left out of the fingerprint.
+NO_PART_IN_SCORES = {
+    *("__init__", "exercise", "source", "notebooks", "report", "errors", "advice", "syntax", "copying", "proof"),
+    *("describing", "picture", "imitations", "mistakes", "stop_reading", "trails"),
+}
 
 
 class ExerciseError(Exception):
@@ -40,7 +45,7 @@ class Exercise:
     parameters: tuple[str, ...]
     starter: str
     solution: str
-    # Changes whenever a grade might: with the exercise's files, or with this package.
+    # Changes whenever a grade might: with the exercise's files, or with the code that scores them.
     fingerprint: str
     grader: Grader
     # The solution's function. Courses are trusted, so it runs in this process.
@@ -99,5 +104,7 @@ def _run(file: Path, source: str) -> ModuleType:
 
 @cache
 def _package_hash() -> str:
-    files = sorted(Path(__file__).parent.rglob("*.py"))
+    package = Path(__file__).parent
+    files = [file for folder in ("", "descent", "descent/shuffled") for file in sorted((package / folder).glob("*.py"))]
+    files = [file for file in files if file.stem not in NO_PART_IN_SCORES]
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()

@@ -32,7 +32,7 @@ def grain_of(groups: Iterable[Array]) -> Grain | None:
         sample = [each for each in group.ravel()[:12].tolist() if 0 < abs(each) < 1e5]
         if sample and group.size >= 3 and all(float(each).is_integer() for each in sample):
             return Grain(absolute=1.0, evidence="Your numbers are all whole.")
-        if len(set(sample)) < 3:
+        if len({f"{each:.8g}" for each in sample}) < 3:  # Repeats are no further evidence.
             continue
         if (decimals := _decimals(sample)) is not None:
             return Grain(absolute=10.0**-decimals, evidence=f"Your numbers are cut to {decimals} decimal places.")

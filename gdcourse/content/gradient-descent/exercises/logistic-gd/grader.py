@@ -1,8 +1,9 @@
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
-from graders.descent.cases import at_once, capped, solve, stop_at
+from graders.descent.cases import Plan, at_once, capped, solve, stop_at
 from graders.descent.data import APARTMENTS, THREE_POINTS, curvature, draw_table
 from graders.descent.grader import Descent
 from graders.descent.problem import Loss, Problem
@@ -22,13 +23,13 @@ EXPENSIVE = replace(APARTMENTS, y=1.0 * (APARTMENTS.y > 10), loss=LOG_LOSS, eta=
 LESSON_RUN = solve("apartments", EXPENSIVE)
 
 
-def draw(rng, m, n, rate):
+def draw(rng: np.random.Generator, m: int, n: int, rate: float) -> Problem:
     X, y, start = draw_table(rng, m, n)
     # The log loss curves at most an eighth as much as the mean squared error.
     return Problem(X, 1.0 * (y > 0), start / 3, rate * rng.uniform(0.95, 1.05) * 8 / curvature(X), loss=LOG_LOSS)
 
 
-def plans(rng):
+def plans(rng: np.random.Generator) -> Iterable[Plan]:
     wide, tall, small = draw(rng, 9, 5, 0.6), draw(rng, 40, 3, 0.7), draw(rng, 3, 2, 0.5)
     # Each row once with each label, so the minimum is at zero.
     balanced = replace(tall, X=tall.X[:7].repeat(2, axis=0), y=np.tile([1.0, 0], 7), start=1e-8 * tall.start)

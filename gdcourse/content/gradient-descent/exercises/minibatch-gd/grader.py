@@ -1,9 +1,13 @@
+from collections.abc import Iterable
+
+import numpy as np
+
 from graders.descent.data import THREE_POINTS
 from graders.descent.shuffled.batches import Epochs
 from graders.descent.shuffled.grader import ShuffledDescent, apartments, draw_wide
 
 
-def problems(rng):
+def problems(rng: np.random.Generator) -> Iterable[tuple[str, Epochs]]:
     yield from apartments(rng, batch_size=4)
     yield "even batches", draw_wide(rng, 6, batch_size=2, epochs=6)
     yield "a short batch", draw_wide(rng, 8, batch_size=3, epochs=4)

@@ -1,9 +1,11 @@
 from dataclasses import replace
 
+import numpy as np
+
 from graders.descent.cases import solve, standard_plans
 from graders.descent.data import APARTMENTS, THREE_POINTS, draw_problem
 from graders.descent.grader import Descent
-from graders.descent.problem import lengths
+from graders.descent.problem import Problem, lengths
 from graders.descent.stopping import SMALL_GRADIENT, STOP_ON_OTHER, Stopping, on_update
 from graders.descent.task import Task
 from graders.descent.updates import Rewrite
@@ -19,11 +21,11 @@ IGNORES_BETA = Mistake(
 LESSON_RUN = solve("apartments", replace(APARTMENTS, momentum=0.5, tol=1e-3))
 
 
-def keeping(share):
+def keeping(share: float) -> Rewrite:
     return Rewrite(IGNORES_BETA, f"It keeps the share {share:g} in every case.", lambda p: replace(p, momentum=share))
 
 
-def draw(rng, m, n, rate):
+def draw(rng: np.random.Generator, m: int, n: int, rate: float) -> Problem:
     return replace(draw_problem(rng, m, n, rate), momentum=rng.uniform(0.15, 0.45))
 
 

@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -21,7 +22,7 @@ IGNORES_MINIMUM = Mistake(
 )
 
 
-def parabola(curvature, minimum, w0, eta, steps):
+def parabola(curvature: float, minimum: float, w0: float, eta: float, steps: int) -> Problem:
     """The loss of one example whose only feature is 1."""
     return Problem(np.ones((1, 1)), np.array([minimum]), np.array([w0]), eta, steps, loss=Loss(curvature))
 
@@ -39,7 +40,7 @@ REGIMES = [
 ]
 
 
-def plans(rng):
+def plans(rng: np.random.Generator) -> Iterable[Plan]:
     for number, (kind, rate, steps) in enumerate(REGIMES):
         curvature, minimum = rng.uniform(2.5, 9), rng.uniform(1, 4) * (-1) ** number
         w0 = rng.uniform(5, 9) * (-1) ** (number // 2)

@@ -1,20 +1,22 @@
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
 from graders.descent import stopping as stop
-from graders.descent.cases import capped, solve, stop_at
+from graders.descent.cases import Plan, capped, solve, stop_at
 from graders.descent.data import APARTMENTS, THREE_POINTS, draw_problem
 from graders.descent.grader import Descent
 from graders.descent.problem import lengths
 from graders.descent.task import Task
+from graders.grader import Array, Function
 
 
-def relative_fall(view):
+def relative_fall(view: stop.View) -> Array:
     return view.gains / view.losses[:-1]
 
 
-def other(what, measure):
+def other(what: str, measure: Function) -> stop.Test:
     return stop.on_update(what, measure, stop.STOP_ON_OTHER)
 
 
@@ -43,7 +45,7 @@ PLATEAU = stop.Stopping(
 LESSON_RUN = solve("apartments", replace(APARTMENTS, tol=1e-3), PLATEAU)
 
 
-def plans(rng):
+def plans(rng: np.random.Generator) -> Iterable[Plan]:
     wide, tall, small = draw_problem(rng, 9, 5, 0.6), draw_problem(rng, 40, 3, 0.7), draw_problem(rng, 4, 2, 0.4)
     nearly_flat = replace(tall, start=tall.least_squares + 1e-4 * tall.start)
     yield LESSON_RUN

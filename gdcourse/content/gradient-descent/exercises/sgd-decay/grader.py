@@ -1,9 +1,13 @@
+from collections.abc import Iterable
+
+import numpy as np
+
 from graders.descent.data import THREE_POINTS
 from graders.descent.shuffled.batches import Epochs
 from graders.descent.shuffled.grader import ShuffledDescent, apartments, draw_wide
 
 
-def problems(rng):
+def problems(rng: np.random.Generator) -> Iterable[tuple[str, Epochs]]:
     yield from apartments(rng, batch_size=1, decay=0.05)
     yield "slow decay", draw_wide(rng, 5, batch_size=1, epochs=5, decay=rng.uniform(0.01, 0.03))
     yield "fast decay", draw_wide(rng, 4, batch_size=1, epochs=3, decay=rng.uniform(0.15, 0.2))

@@ -1,5 +1,7 @@
 """Graded on the loss, because the result depends on the student's settings and random state."""
 
+from collections.abc import Iterable, Sequence
+
 import numpy as np
 
 from graders import returns
@@ -7,7 +9,7 @@ from graders.descent.data import AREAS, RENTS, with_ones
 from graders.descent.problem import Problem
 from graders.descent.scaling import NO_SCALING, NOT_UNSCALED, UNSCALE_FORMULA
 from graders.descent.shortcuts import CLOSED_FORM
-from graders.grader import Case, Check, Diagnosis, Grader, Imitation
+from graders.grader import Answer, Array, Ask, Case, Check, Diagnosis, Function, Grader, Imitation
 from graders.report import Difference, Finding
 
 NAMES = ("w", "b")
@@ -16,29 +18,29 @@ APARTMENTS = AREAS[:, None], RENTS
 SCALERS = (lambda A: (A.mean(0), A.std(0)), lambda A: (A.min(0), np.ptp(A, axis=0)))
 
 
-def least_squares(case):
+def least_squares(case: Case) -> Problem:
     A, y = case.arguments
     return Problem(with_ones(A), y, np.zeros(A.shape[1] + 1))
 
 
-def parameters(answer):
+def parameters(answer: Answer) -> Array | None:
     w, b = returns.results(answer.value, 2) or (None, None)
     w, b = returns.shaped(w, answer.case.arguments[0].shape[1:]), returns.shaped(b, (1,))
     return None if w is None or b is None else np.append(w, b)
 
 
-def excess(case, theta):
+def excess(case: Case, theta: Array | None) -> float:
     """The loss as a multiple of the least."""
     problem = least_squares(case)
     return np.inf if theta is None else problem.losses(theta) / problem.losses(problem.least_squares)
 
 
-def is_exact(answer):
+def is_exact(answer: Answer) -> bool:
     best = least_squares(answer.case).least_squares
     return returns.close(parameters(answer), best, 1e-10 * abs(best).max())
 
 
-def mends(answers, mapping):
+def mends(answers: Sequence[Answer], mapping: Function) -> bool:
     """Whether mapping the answers back from some scaler's units makes them all fit."""
     return any(
         all(excess(a.case, mapping(parameters(a), *scaler(a.case.arguments[0]))) < 1.1 for a in answers)
@@ -46,7 +48,7 @@ def mends(answers, mapping):
     )
 
 
-def unscaled(theta, low, span):
+def unscaled(theta: Array, low: Array, span: Array) -> Array:
     return np.append(theta[:-1] / span, theta[-1] - theta[:-1] / span @ low)
 
 
@@ -63,7 +65,7 @@ class NearLeastSquares(Grader):
     weights = {"values": 1.0}
     repeatable = False
 
-    def draw(self, rng):
+    def draw(self, rng: np.random.Generator) -> list[Case]:
         cases = [Case("apartments", APARTMENTS)]
         for kind, m, k in [("two features", 40, 2), ("three features", 50, 3)]:
             # Evenly spread, loosely correlated and noisy, so that sound settings pass by a wide margin.
@@ -72,20 +74,20 @@ class NearLeastSquares(Grader):
             cases.append(Case(kind, ((Z + rng.uniform(2, 4, k)) * [300, 0.2, 20][:k], y)))
         return cases
 
-    def worked_example(self):
+    def worked_example(self) -> Case:
         return Case("worked example", APARTMENTS)
 
-    def check(self, answers, solution):
+    def check(self, answers: Sequence[Answer], solution: Function) -> list[Check]:
         return [self.check_one(answer, all(map(is_exact, answers))) for answer in answers]
 
-    def check_one(self, answer, solved):
+    def check_one(self, answer: Answer, solved: bool) -> Check:
         theta, problem = parameters(answer), least_squares(answer.case)
         limit = f"at most {WITHIN * problem.losses(problem.least_squares):.5g}" + ", by descent" * solved
         actual = "w and b cannot be read" if theta is None else f"{problem.losses(theta):.5g}"
         right = bool(excess(answer.case, theta) <= WITHIN) and not solved
         return Check({"values": right}, lambda: Difference(answer.case.kind, "Mean squared error", limit, actual))
 
-    def diagnose(self, answers, solution, ask):
+    def diagnose(self, answers: Sequence[Answer], solution: Function, ask: Ask) -> Diagnosis:
         if constant := returns.hard_coded(answers, 2):
             return Diagnosis([constant], earns_credit=False)
         if nothing := returns.no_return(answers):
@@ -98,7 +100,7 @@ class NearLeastSquares(Grader):
             return Diagnosis([CLOSED_FORM.found("Your result equals least squares to rounding."), *findings], False)
         return Diagnosis(findings + (self.blame_scaling(answers, ask) or self.blame_fit(answers)))
 
-    def blame_scaling(self, answers, ask):
+    def blame_scaling(self, answers: Sequence[Answer], ask: Ask) -> list[Finding]:
         """With a scaler, the units of A make no difference. Without one, only scaled features give a sane fit."""
         wild = [answer for answer in answers if not abs(parameters(answer)).max() < 1e7]
         if not wild:
@@ -109,7 +111,7 @@ class NearLeastSquares(Grader):
             return [NO_SCALING.found("Your fit diverges, and no longer does when the features come already scaled.")]
         return []
 
-    def blame_fit(self, answers):
+    def blame_fit(self, answers: Sequence[Answer]) -> list[Finding]:
         worst = np.max([excess(answer.case, parameters(answer)) for answer in answers])
         if worst <= WITHIN:
             return []
@@ -128,9 +130,9 @@ class NearLeastSquares(Grader):
         evidence = f"In the worst case your loss is {worst:.4g} times that of least squares."
         return [Finding(title, evidence=evidence, hint=hint, lesson="stochastic-descent#sgd-regressor")]
 
-    def imitations(self, solution):
-        def answering(change):
-            def answer(case):
+    def imitations(self, solution: Function) -> Iterable[Imitation]:
+        def answering(change: Function) -> Function:
+            def answer(case: Case) -> tuple[list[float], float]:
                 *w, b = change(least_squares(case).least_squares, *SCALERS[0](case.arguments[0]))
                 return w, b
 

@@ -1,10 +1,11 @@
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
 from graders.descent.data import AREAS, draw_table, with_ones
 from graders.descent.gradients import HALF_GRADIENT, M_IS_FEATURES, SUM_NOT_MEAN
-from graders.grader import Case, Mistake
+from graders.grader import Array, Case, Function, Mistake
 from graders.values import Values
 
 LESSON = "gradient-descent#many-dimensions"
@@ -32,7 +33,7 @@ SAFE_RATE = Mistake(
 )
 
 
-def cases(rng):
+def cases(rng: np.random.Generator) -> Iterable[Case]:
     yield Case("apartments", (with_ones(AREAS[:, None]),))
     for m, n in [(9, 2), (13, 4), (40, 7), (20, 8)]:
         X = draw_table(rng, m, n)[0]
@@ -40,8 +41,10 @@ def cases(rng):
         yield Case("mixed units", (X * np.append(np.geomspace(0.2, 5, n - 1), 1),))
 
 
-def variant(constant=lambda m, n: 2 / m, spectrum=np.linalg.eigvalsh, limit=2):
-    def curvature(X):
+def variant(
+    constant: Function = lambda m, n: 2 / m, spectrum: Function = np.linalg.eigvalsh, limit: float = 2
+) -> Function:
+    def curvature(X: Array) -> tuple[float, ...]:
         values = spectrum(constant(*X.shape) * X.T @ X)
         return values.max(), values.min(), values.max() / values.min(), limit / values.max()
 
