@@ -4,6 +4,17 @@ client.py ─ keeper.py starts ─ parent.py forks ─ lock.py ─ child.py runs
 """
 
 from graders.sandbox.client import Sandbox
-from graders.sandbox.job import Call, Job, Limits, Opaque, Raised, Run, SandboxFault, SandboxUnavailable
+from graders.sandbox.job import Call, Job, Limits, Opaque, Raised, Run, SandboxBusy, SandboxFault, SandboxUnavailable
 
-__all__ = ["Call", "Job", "Limits", "Opaque", "Raised", "Run", "Sandbox", "SandboxFault", "SandboxUnavailable"]
+__all__ = [
+    "Call",
+    "Job",
+    "Limits",
+    "Opaque",
+    "Raised",
+    "Run",
+    "Sandbox",
+    "SandboxBusy",
+    "SandboxFault",
+    "SandboxUnavailable",
+]

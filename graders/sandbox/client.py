@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Self
 
 from graders.sandbox import policy, wire
-from graders.sandbox.job import Ending, Job, Run, SandboxFault, SandboxUnavailable
+from graders.sandbox.job import Ending, Job, Run, SandboxBusy, SandboxFault, SandboxUnavailable
 from graders.sandbox.keeper import Keeper
 
 HEAVY_NAME = "|".join(policy.HEAVY_PACKAGES)
@@ -98,9 +98,10 @@ def _collect(job: Job, parent: socket.socket, channel: socket.socket, output: in
     if last == wire.CANNOT_LOAD and not files:
         raise SandboxFault("The code imports a permitted module that cannot be loaded, as this kernel lacks Landlock.")
     if last is None:
-        if (status := parent.recv(1)) not in ENDINGS:
-            cause = "got too little of this busy machine" if status == wire.STARVED else "was killed from outside"
-            raise SandboxFault(f"The sandbox {cause}.")
+        if (status := parent.recv(1)) == wire.STARVED:
+            raise SandboxBusy("The sandbox got too little of this busy machine.")
+        if status not in ENDINGS:
+            raise SandboxFault("The sandbox was killed from outside.")
         run = replace(run, ending=ENDINGS[status])
 
     limit = job.limits.output_bytes

@@ -11,6 +11,10 @@ class SandboxFault(Exception):
     """Our failure, never the student's: no verdict may follow from it."""
 
 
+class SandboxBusy(SandboxFault):
+    """The job got too little of a busy machine. The code is not the cause, so it can simply run again."""
+
+
 class SandboxUnavailable(SandboxFault):
     """This machine cannot lock a process, so it runs no code."""
 

@@ -65,6 +65,10 @@ class Running:
     asleep: float = 0.0
     ending: bytes | None = None
 
+    @property
+    def cpu_left(self) -> float:
+        return math.inf if self.ending else self.cpu_seconds - self.cpu_used
+
     def look(self, now: float) -> None:
         used = time.clock_gettime(~self.pid << 3 | 2)  # The clock of that process's CPU time.
         idle = (now - self.looked) - (used - self.cpu_used)
@@ -123,8 +127,9 @@ class Parent:
                 for job in self.running.values():
                     if now - job.started > LOOK_EVERY / 2:
                         job.look(now)
+                soonest_limit = min((job.cpu_left for job in self.running.values()), default=math.inf)
                 # At uneven times, so that code cannot arrange to be awake whenever it is looked at.
-                next_look = now + LOOK_EVERY * (0.5 + random.random())
+                next_look = now + min(LOOK_EVERY * (0.5 + random.random()), max(soonest_limit, LOOK_EVERY / 10))
 
     def accept(self) -> bool:
         request, descriptors, _, _ = socket.recv_fds(self.requests, wire.REQUEST.size, 1)

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from benchmarks.programs import has_ended, wait_until
-from graders.sandbox import Job, Limits, Sandbox, SandboxFault, SandboxUnavailable, keeper, policy
+from graders.sandbox import Job, Limits, Sandbox, SandboxBusy, SandboxFault, SandboxUnavailable, keeper, policy
 
 SLEEPER = Job("print('asleep'); import time; time.sleep(60)", limits=Limits(cpu_seconds=60))
 FORK = multiprocessing.get_context("fork")
@@ -78,6 +78,13 @@ def test_time_without_a_core_is_not_held_against_the_code(own):
         wait([running], timeout=policy.sleep_seconds(0.1) + 0.2)
         spare.resume()
         assert running.result().ending == "finished"
+
+
+def test_a_job_starved_for_too_long_gets_no_verdict(monkeypatch):
+    impatient = "from graders.sandbox import policy; policy.wall_seconds = lambda cpu: 0.05; main("
+    monkeypatch.setattr(keeper, "START", keeper.START.replace("main(", impatient))
+    with Sandbox() as sandbox, pytest.raises(SandboxBusy):
+        sandbox.run(Job("while True: pass"))
 
 
 def test_closing_ends_every_process(own):
