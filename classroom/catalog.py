@@ -37,8 +37,12 @@ def _read(folders: tuple[Path, ...], _period: int) -> dict[str, Course]:
 
 
 def activity_of(assignment: Assignment) -> Activity:
-    course = courses().get(assignment.section.course)
-    if activity := course and course.find(assignment.kind, assignment.name):
+    return activity_named(assignment.section.course, assignment.kind, assignment.name)
+
+
+def activity_named(course: str, kind: str, name: str) -> Activity:
+    found = courses().get(course)
+    if activity := found and found.find(kind, name):
         return activity
     raise Http404("This is no longer in the course.")
 

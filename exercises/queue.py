@@ -4,18 +4,18 @@ import logging
 import os
 import socket
 from collections.abc import Callable
-from datetime import timedelta
-from typing import Any
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from classroom.catalog import activity_of
-from classroom.models import Work
+from classroom.catalog import activity_named
+from classroom.models import Assignment, Work
 from graders.exercise import load_exercise
 from graders.grading import grade
-from graders.sandbox import Limits, SandboxUnavailable
+from graders.sandbox import Limits, SandboxBusy, SandboxUnavailable
 from graders.sandbox.policy import wall_seconds
 
 from .doorbell import ring
@@ -25,13 +25,8 @@ from .running import sandbox
 
 log = logging.getLogger(__name__)
 
-Lane = Grading.Lane
+Lane, Status = Grading.Lane, Grading.Status
 
-MAX_TRIES = 3
-# A lease is this much longer than its run may take. A dead worker's submission is then graded within a minute.
-LEASE_MARGIN_SECONDS = 5
-# Gives whatever broke a try the time to come back, so that one outage does not use all three.
-PAUSE_AFTER_FAILURE = timedelta(seconds=3)
 LIMITS: dict[int, Limits] = {
     Lane.RUSH: Limits(cpu_seconds=0.04),
     Lane.FAST: Limits(cpu_seconds=0.25),
@@ -39,6 +34,41 @@ LIMITS: dict[int, Limits] = {
 }
 # The rush lane pays only when others are waiting. Otherwise it would just delay code that needs a little longer.
 BACKED_UP = timedelta(seconds=0.5)
+MAX_TRIES = 3
+# A lease is this much longer than its run may take. A dead worker's submission is then graded within a minute.
+LEASE_MARGIN_SECONDS = 5
+# Gives whatever broke a try the time to come back, so that one outage does not use all three.
+PAUSE_AFTER_FAILURE = timedelta(seconds=3)
+
+
+class Claim(NamedTuple):
+    """What a worker needs of a grading. Building its five models would cost as much as the grading does."""
+
+    id: int
+    submission_id: int
+    is_current: bool
+    lane: int
+    tries: int
+    queued_at: datetime
+    lease_until: datetime
+    code: str
+    seed: int
+    exercise: str
+    course: str
+
+
+_IN_ORDER = (
+    Grading.objects.unfinished()
+    .select_for_update(skip_locked=True, of=["self"])
+    .annotate(
+        code=F("submission__code"),
+        seed=F("submission__seed"),
+        exercise=F("submission__work__assignment__name"),
+        course=F("submission__work__assignment__section__course"),
+    )
+    .order_by(*QUEUE_ORDER)
+    .values_list(*Claim._fields)
+)
 
 
 def drain(should_stop: Callable[[], bool] = lambda: False) -> None:
@@ -49,24 +79,20 @@ def drain(should_stop: Callable[[], bool] = lambda: False) -> None:
 def grade_next() -> bool:
     """Says whether there was anything to do."""
     with slow_place() as place:
-        grading = _claim(may_be_slow=place.taken)
-        if not grading:
+        claim = _claim(may_be_slow=place.taken)
+        if not claim:
             return False
-        if not grading.slow:
+        if claim.lane != Lane.SLOW:
             place.leave()
-        _grade(grading)
+        _grade(claim)
     return True
-
-
-def claimable() -> QuerySet[Grading]:
-    return Grading.objects.unfinished().filter(lease_until__lte=timezone.now())
 
 
 def retry(faults: QuerySet[Grading]) -> int:
     """Puts gradings that were set aside back in the queue."""
     now = timezone.now()
-    count = faults.filter(status=Grading.Status.FAULT).update(
-        status=Grading.Status.QUEUED, tries=0, fault="", finished_at=None, queued_at=now, lease_until=now
+    count = faults.filter(status=Status.FAULT).update(
+        status=Status.QUEUED, tries=0, fault="", finished_at=None, queued_at=now, lease_until=now
     )
     ring()
     return count
@@ -76,72 +102,64 @@ def post_score(submission_id: int, report: dict[str, Any]) -> None:
     Work.objects.filter(pk=submission_id).update(score=report["score"], uses_attempt=report["uses_attempt"])
 
 
-def _claim(may_be_slow: bool) -> Grading | None:
-    waiting = claimable() if may_be_slow else claimable().exclude(lane=Lane.SLOW)
+def _claim(may_be_slow: bool) -> Claim | None:
+    now = timezone.now()
+    next_up = _IN_ORDER.filter(lease_until__lte=now, lane__lte=Lane.SLOW if may_be_slow else Lane.FAST)[:1]
     with transaction.atomic():
-        grading = (
-            waiting.select_for_update(skip_locked=True, of=["self"])
-            .select_related("submission__work__assignment__section")
-            .order_by(*QUEUE_ORDER)
-            .first()
-        )
-        if grading:
-            if grading.lane == Lane.RUSH and timezone.now() - grading.queued_at < BACKED_UP:
-                grading.lane = Lane.FAST
-            lease = wall_seconds(LIMITS[grading.lane].cpu_seconds) + LEASE_MARGIN_SECONDS
-            grading.status, grading.tries = Grading.Status.RUNNING, grading.tries + 1
-            grading.lease_until = timezone.now() + timedelta(seconds=lease)
-            grading.worker = f"{socket.gethostname()[:80]}:{os.getpid()}"
-            grading.save(update_fields=["status", "lane", "tries", "lease_until", "worker"])
-    return grading
+        if not next_up:
+            return None
+        found = Claim(*next_up[0])
+        lane = max(found.lane, Lane.RUSH if now - found.queued_at > BACKED_UP else Lane.FAST)
+        lease = timedelta(seconds=wall_seconds(LIMITS[lane].cpu_seconds) + LEASE_MARGIN_SECONDS)
+        changes: dict[str, Any] = {"lane": lane, "tries": found.tries + 1, "lease_until": timezone.now() + lease}
+        _update(found, status=Status.RUNNING, worker=f"{socket.gethostname()[:80]}:{os.getpid()}", **changes)
+    return found._replace(**changes)
 
 
-def _grade(grading: Grading) -> None:
-    if grading.tries > MAX_TRIES:
-        _set_aside(grading, "Its worker died each time.")
-        return
-    submission = grading.submission
+def _grade(claim: Claim) -> None:
+    if claim.tries > MAX_TRIES:
+        return _set_aside(claim, "Its worker died each time.")
     try:
-        exercise = load_exercise(activity_of(submission.work.assignment).path)
-        limits, can_wait = LIMITS[grading.lane], grading.slow or not grading.is_current
-        report = grade(exercise, submission.code, submission.seed, sandbox(), limits, low_priority=can_wait)
+        exercise = load_exercise(activity_named(claim.course, Assignment.Kind.EXERCISE, claim.exercise).path)
+        can_wait = claim.lane == Lane.SLOW or not claim.is_current
+        report = grade(exercise, claim.code, claim.seed, sandbox(), LIMITS[claim.lane], low_priority=can_wait)
+    except SandboxBusy:
+        return _hand_back(claim, claim.lane)
     except Exception as error:
-        log.exception("Try %d of grading %d failed", grading.tries, grading.pk)
-        if grading.tries == MAX_TRIES or isinstance(error, SandboxUnavailable):
-            _set_aside(grading, f"{type(error).__name__}: {error}")
-        else:
-            _update(grading, status=Grading.Status.QUEUED, lease_until=timezone.now() + PAUSE_AFTER_FAILURE)
-        return
-    if report.outcome == "timeout" and not grading.slow:
-        _hand_back(grading, grading.lane + 1)
-        return
-    stored = report.as_json()
+        log.exception("Try %d of grading %d failed", claim.tries, claim.id)
+        return _fail(claim, error)
+    if report.outcome == "timeout" and claim.lane != Lane.SLOW:
+        return _hand_back(claim, claim.lane + 1)
+    return _save(claim, report.as_json(), exercise.fingerprint)
+
+
+def _save(claim: Claim, report: dict[str, Any], exercise_hash: str) -> None:
+    summary = {"outcome": report["outcome"], "mistakes": " ".join(report["mistakes"]), "exercise_hash": exercise_hash}
     with transaction.atomic():
-        saved = _update(
-            grading,
-            status=Grading.Status.GRADED,
-            finished_at=timezone.now(),
-            exercise_hash=exercise.fingerprint,
-            outcome=report.outcome,
-            mistakes=" ".join(report.mistakes),
-            report=stored,
-        )
-        if saved and grading.is_current:
-            post_score(submission.pk, stored)
+        saved = _update(claim, status=Status.GRADED, finished_at=timezone.now(), report=report, **summary)
+        if saved and claim.is_current:
+            post_score(claim.submission_id, report)
 
 
-def _hand_back(grading: Grading, lane: int) -> None:
+def _hand_back(claim: Claim, lane: int) -> None:
     """Nothing failed, so the try does not count."""
-    _update(grading, status=Grading.Status.QUEUED, lane=lane, tries=grading.tries - 1, lease_until=timezone.now())
+    _update(claim, status=Status.QUEUED, lane=lane, tries=claim.tries - 1, lease_until=timezone.now())
 
 
-def _set_aside(grading: Grading, cause: str) -> None:
+def _fail(claim: Claim, error: Exception) -> None:
+    if claim.tries == MAX_TRIES or isinstance(error, SandboxUnavailable):
+        _set_aside(claim, f"{type(error).__name__}: {error}")
+    else:
+        _update(claim, status=Status.QUEUED, lease_until=timezone.now() + PAUSE_AFTER_FAILURE)
+
+
+def _set_aside(claim: Claim, cause: str) -> None:
     with transaction.atomic():
-        saved = _update(grading, status=Grading.Status.FAULT, finished_at=timezone.now(), fault=ascii(cause)[1:-1])
-        if saved and grading.is_current:
-            Work.objects.filter(pk=grading.submission_id).update(uses_attempt=False)
+        saved = _update(claim, status=Status.FAULT, finished_at=timezone.now(), fault=ascii(cause)[1:-1])
+        if saved and claim.is_current:
+            Work.objects.filter(pk=claim.submission_id).update(uses_attempt=False)
 
 
-def _update(grading: Grading, **changes: Any) -> bool:
+def _update(claim: Claim, **changes: Any) -> bool:
     """Saves only while the claim is still ours: whoever claimed it since has changed the lease."""
-    return bool(Grading.objects.filter(pk=grading.pk, lease_until=grading.lease_until).update(**changes))
+    return bool(Grading.objects.filter(pk=claim.id, lease_until=claim.lease_until).update(**changes))

@@ -8,11 +8,12 @@ from collections.abc import Callable
 from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
+from django.utils import timezone
 
 from classroom.accounts.mail import send_letters
 from classroom.accounts.throttle import forget_old_tries
 from exercises.doorbell import ring
-from exercises.queue import claimable
+from exercises.models import Grading
 from gdcourse.hosting.processes import is_stopping
 from gdcourse.lti.comparing import notice_changes
 from gdcourse.lti.handshake import forget_old_launches
@@ -27,7 +28,8 @@ MOST_RINGS = 16
 def ring_while_work_waits() -> None:
     """Makes up for rings that Redis lost."""
     if settings.REDIS_URL:
-        for _ in range(claimable()[:MOST_RINGS].count()):
+        claimable = Grading.objects.unfinished().filter(lease_until__lte=timezone.now())
+        for _ in range(claimable[:MOST_RINGS].count()):
             ring()
 
 

@@ -10,7 +10,7 @@ from classroom.work import attempts_used
 from exercises import lanes, queue
 from exercises.models import Grading
 from exercises.submitting import submit
-from graders.sandbox import SandboxFault, SandboxUnavailable
+from graders.sandbox import SandboxBusy, SandboxFault, SandboxUnavailable
 from tests.samples import ENDLESS, HALF_GRADIENT, RIGHT, SLOW
 
 
@@ -133,6 +133,14 @@ def test_our_fault_posts_no_zero_uses_no_attempt_and_can_be_retried(student, bat
     queue.drain()
     assert own_cell(student, batch_gd).grade.points == batch_gd.points
     assert len(attempts_used(student, batch_gd)) == 1
+
+
+def test_a_run_that_a_busy_machine_starved_costs_no_try(student, batch_gd, break_grader):
+    grading = submit(student, batch_gd, RIGHT)
+    break_grader(SandboxBusy("It got no core."))
+    for _ in range(5):
+        assert queue.grade_next()
+    assert (fresh(grading).status, fresh(grading).tries) == ("queued", 0)
 
 
 def test_a_machine_that_cannot_lock_says_so_at_once(student, batch_gd, break_grader):
