@@ -85,6 +85,8 @@ def _use_once(heavy: bool) -> None:
 class Output(io.RawIOBase):
     """Unbuffered, so that what was printed survives a time-out. Printing past the limit does nothing."""
 
+    name = "<output>"
+
     def __init__(self, descriptor: int) -> None:
         self.descriptor, self.full = descriptor, False
 

@@ -3,7 +3,8 @@
 import contextlib
 import numbers
 import pickle
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -47,6 +48,10 @@ class Encoder:
                 return self._array(value, depth)
             if isinstance(value, numbers.Number):
                 return _real(value)
+            if isinstance(value, Iterator):  # Such as a path that is yielded point by point.
+                value = list(islice(value, PARTS + 1))
+                if len(value) > PARTS:
+                    return {"opaque": "very long iterator"}
             if isinstance(value, Sequence) and not isinstance(value, bytes | bytearray):
                 return self._sequence(value, depth)
         except TooLarge:
