@@ -48,7 +48,8 @@ def layout_problems(course: Course) -> Iterator[CourseError]:
 def course_name_problem(folder: Path) -> str | None:
     if not NAME.fullmatch(folder.name):
         return f"a course's folder is named with {NAMING}"
-    if twin := next((each for each in course_folders() if each.name == folder.name and each.resolve() != folder), None):
+    _bundled, *listed = course_folders()
+    if twin := next((each for each in listed if each.name == folder.name and each.resolve() != folder), None):
         return f"the site has another course of this name, in {twin}; give this folder another"
     return None
 

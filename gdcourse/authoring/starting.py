@@ -15,6 +15,8 @@ BLANK = Path(__file__).parent / "blank"
 def start_course(folder: Path, original: str | None) -> Path:
     if original not in (None, BUNDLED_COURSE.name):
         raise CourseError(folder, f"there is no bundled course named {original}, only {BUNDLED_COURSE.name}")
+    if folder.name == BUNDLED_COURSE.name and not original:
+        raise CourseError(folder, f"a course of this name replaces the bundled one, so start it --from {folder.name}")
     if cause := course_name_problem(folder):
         raise CourseError(folder, cause)
     _copy(BUNDLED_COURSE if original else BLANK / "course", folder)

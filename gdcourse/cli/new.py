@@ -33,7 +33,9 @@ def command(kind: str, folder: Path, original: str | None) -> None:
             "Edit course.toml, and the files in lessons/, quizzes/ and exercises/.",
             f"Check it:  gdcourse check {shown}",
             f"Serve it:  GDCOURSE_COURSES={quote(str(folder))} gdcourse serve",
-            "Create a section, and choose this course for it.",
+            "It then replaces the bundled course, in the sections that you already have too."
+            if folder.name == original
+            else "Create a section, and choose this course for it.",
         ]
     else:
         steps = [

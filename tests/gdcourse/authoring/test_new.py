@@ -1,14 +1,21 @@
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from django.urls import reverse
+from django.utils.html import strip_tags
 
 from classroom.courses import load_course
+from exercises.queue import drain
+from exercises.submitting import submit
 from gdcourse.authoring.checking import check
+from gdcourse.authoring.layout import layout_problems
 from gdcourse.cli import main
+from tests.samples import RIGHT
 
 
 def new(*arguments):
@@ -37,6 +44,20 @@ def test_a_copy_of_the_bundled_course_passes_and_is_not_public(tmp_path, sandbox
     assert outcome.problems == outcome.unchecked == []
 
 
+def test_an_instructor_adds_an_exercise_to_a_class_that_is_under_way(tmp_path, settings, student, batch_gd, client_for):
+    submit(student, batch_gd, RIGHT)
+    drain()
+    copy = tmp_path / "gradient-descent"
+    assert "replaces the bundled course" in new("course", copy, "--from", "gradient-descent").output
+    new("exercise", copy / "means")
+    assert list(layout_problems(load_course(copy))) == []
+
+    settings.COURSE_FOLDERS = [*settings.COURSE_FOLDERS, copy]
+    home = client_for(student).get(reverse("section", args=[student.section.slug])).text
+    assert "The mean of each column" in home
+    assert re.search(r"\b10 of 118 points", strip_tags(home))
+
+
 @pytest.mark.parametrize("original", [[], ["--from", "batch-gd"]])
 def test_a_new_exercise_passes_in_a_course_that_lacks_the_bundled_lessons(course, sandbox, original):
     assert "::exercise second" in new("exercise", course / "second", *original).output
@@ -52,7 +73,7 @@ def test_a_new_exercise_passes_in_a_course_that_lacks_the_bundled_lessons(course
         ("course", "statistics/cells/outlier.py/a", [], "Not a directory"),
         ("course", "My Course", [], "small letters"),
         ("exercise", "Sum.py", [], "small letters"),
-        ("course", "gradient-descent", [], "another course of this name"),
+        ("course", "gradient-descent", [], "replaces the bundled one"),
         ("course", "other", ["--from", "descent"], "only gradient-descent"),
         ("exercise", "other", ["--from", "batch"], "batch-gd"),
     ],
