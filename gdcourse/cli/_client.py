@@ -84,6 +84,8 @@ class Client:
             detail = _as_object(error.read()).get("detail")
         except (OSError, HTTPException):
             detail = None
+        if detail and error.code == 404:
+            return f"{detail} The names are in the exercise page's address: /sections/SECTION/exercises/EXERCISE/"
         advice = "" if error.code >= 500 else " Check that GDCOURSE_URL is your course site's address."
         return str(detail or f"{self.url} answered {error.code} {error.reason}.{advice}")
 

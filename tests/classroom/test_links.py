@@ -20,7 +20,11 @@ def test_a_printed_link_survives_a_scanner_and_signs_in_once(student):
     assert visitor().post(link).status_code == 410
 
 
-def test_an_unknown_address_gets_no_link(db):
+def test_a_command_that_finds_an_empty_site_points_to_the_servers_variables(db):
+    assert "GDCOURSE_DATA_DIR" in CliRunner().invoke(main, ["login", "ida@example.org"]).stderr
+
+
+def test_an_unknown_address_gets_no_link(student):
     result = CliRunner().invoke(main, ["login", "nobody@example.org"])
     assert (result.exit_code, result.stdout) == (1, "")
 

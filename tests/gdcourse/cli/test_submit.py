@@ -71,7 +71,7 @@ def test_each_wrong_setting_exits_2_and_says_what_to_change(run):
             (run(GDCOURSE_TOKEN=""), "Set GDCOURSE_TOKEN"),
             (run(GDCOURSE_TOKEN="gdc_wrong"), "does not know that GDCOURSE_TOKEN"),
             (run(section="autumn"), "not in a section"),
-            (run(exercise="other"), "no such exercise"),
+            (run(exercise="other"), "no such exercise. The names are in"),
         ]
     Assignment.objects.update(due_at="2001-01-01T00:00Z")
     for result, said in [*results, (run(), "This closed on")]:
