@@ -26,8 +26,8 @@ def with_code(text: str) -> SafeString:
 
 @register.filter
 def percent(score: float) -> str:
-    """Rounded down, so that only a pass shows as 100%."""
-    return f"{int(round(score * 100, 6))}%"
+    """Only a pass shows as 100%."""
+    return f"{100 if score == 1 else min(round(score * 100), 99)}%"
 
 
 @register.filter

@@ -20,8 +20,8 @@ def show(file: str, report: dict[str, Any], as_json: bool) -> None:
         return
     # Windows writes to a file or pipe in an encoding that has no θ.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    # Rounded down, so that only a pass shows as 100%.
-    verdict = f"{report['outcome']}, {int(round(report['score'] * 100, 6))}%"
+    percent = 100 if report["outcome"] == "passed" else min(round(report["score"] * 100), 99)
+    verdict = f"{report['outcome']}, {percent}%"
     verdict = click.style(verdict, fg="green" if report["outcome"] == "passed" else "red", bold=True)
     click.echo(f"{harmless(file)}: {verdict}")
     criteria = ", ".join(f"{name} {'right' if held else 'wrong'}" for name, held in report["criteria"].items())

@@ -13,7 +13,7 @@ from classroom.models import Adjustment, User, Work
 from exercises.queue import drain
 from exercises.submitting import submit
 from gdcourse.cli import main
-from tests.samples import RIGHT
+from tests.samples import HALF_GRADIENT, RIGHT
 
 
 @pytest.fixture
@@ -99,7 +99,9 @@ def test_the_zip_has_every_submission_in_folders_that_no_name_can_escape(staff, 
     one, other = enroll(name="../../Đức\\x"), enroll(name="王")
     submit(one, batch_gd, RIGHT)
     submit(instructor, batch_gd, RIGHT)
+    submit(other, batch_gd, HALF_GRADIENT)
     drain()
+    other.work.update(score=0.996)
     submit(one, batch_gd, "θ = 2\n")
     submit(other, batch_gd, "x = 3\n")
 
@@ -108,5 +110,6 @@ def test_the_zip_has_every_submission_in_folders_that_no_name_can_escape(staff, 
     assert {name: archive.read(name).decode() for name in archive.namelist()} == {
         f"batch-gd/ducx-{one.pk}/001-score-100.py": RIGHT,
         f"batch-gd/ducx-{one.pk}/002-ungraded.py": "θ = 2\n",
-        f"batch-gd/student-{other.pk}/001-ungraded.py": "x = 3\n",
+        f"batch-gd/student-{other.pk}/001-score-99.py": HALF_GRADIENT,
+        f"batch-gd/student-{other.pk}/002-ungraded.py": "x = 3\n",
     }
