@@ -75,8 +75,8 @@ class SingleSignOn(admin.TabularInline):
 @admin.register(User)
 class AccountAdmin(admin.ModelAdmin):
     form = AccountForm
-    list_display = ["__str__", "email", "email_verified", "can_teach", "is_superuser", "is_active", "last_login"]
-    list_filter = ["can_teach", "is_superuser", "is_active"]
+    list_display = ["__str__", "email", "email_verified", "can_teach", "operator", "is_active", "last_login"]
+    list_filter = ["can_teach", "is_active"]
     search_fields = ["name", "email", "enrollments__student_id", "enrollments__login"]
     ordering = ["name", "pk"]
     actions = None
@@ -91,6 +91,10 @@ class AccountAdmin(admin.ModelAdmin):
 
     def get_inlines(self, request: HttpRequest, obj: User | None = None) -> list[Any]:
         return [SingleSignOn] if obj and SocialAccount.objects.filter(user=obj).exists() else []
+
+    @admin.display(boolean=True, ordering="is_superuser")
+    def operator(self, user: User) -> bool:
+        return user.is_superuser
 
     def sections(self, user: User) -> str:
         places = user.enrollments.filter(dropped=False).select_related("section")
