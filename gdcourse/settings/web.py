@@ -23,7 +23,6 @@ INSTALLED_APPS = [
     "django_ace",
     "django_htmx",
     "ninja",  # Installed, its docs page comes from here and not from a CDN.
-    "simple_history",
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -43,7 +42,6 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
-    "simple_history.middleware.HistoryRequestMiddleware",
     "classroom.access.time_zone_middleware",
     *ACCOUNT_MIDDLEWARE,
 ]
@@ -66,7 +64,6 @@ TEMPLATES = [
 
 TIME_ZONE = "UTC"
 USE_I18N = False
-SIMPLE_HISTORY_HISTORY_CHANGE_REASON_USE_TEXT_FIELD = True
 
 # Static files are served straight from the packages, so installing needs no build step.
 STATIC_URL = "/static/"
