@@ -158,6 +158,16 @@ CAUSES = [
         "If you meant it to be a NumPy array, make it one first.",
     ),
     (
+        r"TypeError: '(numpy\.\w+|float|int)' object does not support item assignment",
+        "This is one number, not an array, so it has no items to set.",
+        "Did a min, max, mean or sum lose its `axis=0`?",
+    ),
+    (
+        r"AttributeError: module '(?P<module>[\w.]+)' has no attribute '(?P<name>\w+)'",
+        "`$module` has nothing called `$name`.",
+        "Check the spelling, and which module it belongs to.",
+    ),
+    (
         r"AttributeError: .*has no attribute '(?P<name>\w+)'",
         "There is nothing called `$name` on what comes before the dot.",
         "Check the spelling, and that the value is of the kind that you expect.",
