@@ -22,6 +22,10 @@ class Case:
     kind: str
     arguments: tuple[Any, ...]
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.arguments, tuple):
+            raise TypeError("a Case's arguments are a tuple; for one argument write (values,)")
+
 
 @dataclass(frozen=True)
 class Answer:

@@ -34,8 +34,15 @@ def grain_of(groups: Iterable[Array]) -> Grain | None:
             return Grain(absolute=1.0, evidence="Your numbers are all whole.")
         if len({f"{each:.8g}" for each in sample}) < 3:  # Repeats are no further evidence.
             continue
-        if (decimals := _decimals(sample)) is not None:
-            return Grain(absolute=10.0**-decimals, evidence=f"Your numbers are cut to {decimals} decimal places.")
+        decimals = _decimals(sample)
+        digits = next((n for n in range(1, 9) if all(float(f"{each:.{n}g}") == each for each in sample)), None)
+        if decimals is not None:
+            # Numbers that were cut to significant digits keep fewer decimals the larger they are.
+            by_digits = 10.0 ** ((digits or 99) - decimals) < max(map(abs, sample))
+            relative = 3 * 10.0 ** (1 - digits) if digits and by_digits else 0.0
+            return Grain(relative, 10.0**-decimals, f"Your numbers have at most {decimals} decimal places.")
+        if digits:
+            return Grain(3 * 10.0 ** (1 - digits), evidence=f"Your numbers have at most {digits} significant digits.")
         for short, relative in ((np.float16, 5e-3), (np.float32, 1e-5)):
             if all(abs(float(short(each)) - each) <= 1e-12 * abs(each) for each in sample):
                 return Grain(relative, evidence=f"Your numbers have only the digits of a {short.__name__}.")

@@ -101,7 +101,9 @@ class Values(Grader):
         # The last cases, because the first is often a table with few digits.
         grain = grain_of([np.concatenate([actual for _, actual in reversed(pairs)])])
         if grain and all(
-            returns.close(actual, expected, grain.absolute + 1000 * grain.relative * abs(expected).max(initial=0))
+            returns.close(
+                actual, expected, grain.absolute + min(1000 * grain.relative, 0.01) * abs(expected).max(initial=0)
+            )
             for expected, actual in pairs
         ):
             return [LOW_PRECISION.found(grain.evidence)]

@@ -76,6 +76,7 @@ def test_a_changed_file_is_noticed_and_only_a_change_to_grading_moves_the_finger
     [
         ("grader.py", "def cases(rng):", "def cases(rng)", "grader.py:5: expected ':'"),
         ("grader.py", "size=size", "size=sise", "grader.py:7: NameError"),
+        ("grader.py", "(rng.normal(size=size),)", "rng.normal(size=size)", "grader.py:7: TypeError: a Case's"),
         ("grader.py", "grader =", "graded =", "grader.py: needs a line"),
         ("grader.py", "(3, 10, 30)", "()", "grader.py: gives no cases"),
         ("grader.py", "np.var(v)", "np.std(v)", "the mistake variance passes"),

@@ -14,9 +14,8 @@ APARTMENTS = replace(LESSON_RUN, problem=min_max(AREAS[:, None], RENTS, 0.3, 300
 def draw(rng: np.random.Generator, m: int, n: int, rate: float, constant: bool = False) -> ScaledProblem:
     X, y, _ = draw_table(rng, m, n)
     features = X[:, :-1] - X[:, :-1].min(axis=0)
-    A = features / features.max(axis=0) * rng.uniform(20, 200, n - 1) + rng.uniform(5, 90, n - 1) * (-1) ** np.arange(
-        n - 1
-    )
+    span, low = rng.uniform(20, 200, n - 1), rng.uniform(5, 90, n - 1) * (-1) ** np.arange(n - 1)
+    A = features / features.max(axis=0) * span + low
     if constant:
         A[:, 1] = rng.integers(2, 9)
     problem = min_max(A, y + 1)

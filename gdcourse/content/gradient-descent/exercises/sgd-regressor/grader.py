@@ -40,25 +40,16 @@ def is_exact(answer: Answer) -> bool:
     return returns.close(parameters(answer), best, 1e-10 * abs(best).max())
 
 
-def mends(answers: Sequence[Answer], mapping: Function) -> bool:
-    """Whether mapping the answers back from some scaler's units makes them all fit."""
-    return any(
-        all(excess(a.case, mapping(parameters(a), *scaler(a.case.arguments[0]))) < 1.1 for a in answers)
-        for scaler in SCALERS
-    )
+def fits_once_unscaled(answer: Answer, scaler: Function) -> bool:
+    theta, (low, span) = parameters(answer), scaler(answer.case.arguments[0])
+    w = theta[:-1] / span
+    return excess(answer.case, np.append(w, theta[-1] - w @ low)) < 1.1
 
 
-def unscaled(theta: Array, low: Array, span: Array) -> Array:
-    return np.append(theta[:-1] / span, theta[-1] - theta[:-1] / span @ low)
-
-
-# Each undoes one wrong formula, and then applies the right one.
-MENDED_FORMULAS = (
-    lambda theta, low, span: unscaled(theta * np.append(span, 1), low, span),
-    lambda theta, low, span: unscaled(theta / np.append(span, 1), low, span),
-    lambda theta, low, span: np.append(theta[:-1], theta[-1] - 2 * theta[:-1] @ low),
-    lambda theta, low, span: np.append(theta[:-1], theta[-1] + (theta[:-1] * span - theta[:-1]) @ low),
-)
+def already_scaled(case: Case, scaler: Function) -> Case:
+    A, y = case.arguments
+    low, span = scaler(A)
+    return Case("already scaled", ((A - low) / span, y))
 
 
 class NearLeastSquares(Grader):
@@ -101,24 +92,23 @@ class NearLeastSquares(Grader):
         return Diagnosis(findings + (self.blame_scaling(answers, ask) or self.blame_fit(answers)))
 
     def blame_scaling(self, answers: Sequence[Answer], ask: Ask) -> list[Finding]:
-        """With a scaler, the units of A make no difference. Without one, only scaled features give a sane fit."""
-        wild = [answer for answer in answers if not abs(parameters(answer)).max() < 1e7]
-        if not wild:
+        """Features that come already scaled need no scaler and no mapping back, so then these mistakes do no harm."""
+        worst = max(answers, key=lambda answer: np.nan_to_num(excess(answer.case, parameters(answer)), nan=np.inf))
+        if excess(worst.case, parameters(worst)) < 1.5:
             return []
-        A, y = wild[0].case.arguments
-        again = ask([Case("scaled", ((A - A.mean(0)) / A.std(0), y))])
-        if again and excess(again[0].case, parameters(again[0])) < 1e3:
-            return [NO_SCALING.found("Your fit diverges, and no longer does when the features come already scaled.")]
-        return []
+        if any(all(fits_once_unscaled(answer, scaler) for answer in answers) for scaler in SCALERS):
+            return [NOT_UNSCALED.found("Your w and b fit well, but only on the scaled features.")]
+        again = ask([already_scaled(worst.case, scaler) for scaler in SCALERS])
+        best = min((excess(answer.case, parameters(answer)) for answer in again), default=np.inf)
+        if not abs(parameters(worst)).max() < 1e8:
+            evidence = "Your fit diverges, and no longer does when the features come already scaled."
+            return [NO_SCALING.found(evidence)] if best < 1e3 else []
+        return [UNSCALE_FORMULA.found("Your fit is good when there is nothing to map back.")] if best < 1.05 else []
 
     def blame_fit(self, answers: Sequence[Answer]) -> list[Finding]:
         worst = np.max([excess(answer.case, parameters(answer)) for answer in answers])
         if worst <= WITHIN:
             return []
-        if not worst < 1.5 and mends(answers, unscaled):
-            return [NOT_UNSCALED.found("Your w and b fit well, but only on the scaled features.")]
-        if not worst < 1.5 and any(mends(answers, mended) for mended in MENDED_FORMULAS):
-            return [UNSCALE_FORMULA.found("Your fit on the scaled features is good.")]
         title, hint = (
             "Your fit is not close enough",
             "Does the run stop too soon, keep too high a rate, or carry a penalty?",
