@@ -44,5 +44,5 @@ def commands(site: Site, students: int, c: float) -> Iterator[Figure]:
     }
     for name, arguments in runs.items():
         options = {"env": environment, "cwd": folder, "check": True, "stdout": subprocess.DEVNULL}
-        (seconds,) = timed(lambda _, call=[GDCOURSE, *arguments], how=options: subprocess.run(call, **how), 1)  # noqa: B006
+        (seconds,) = timed(lambda _, call=[GDCOURSE, *arguments], how=options: subprocess.run(call, **how), 1)
         yield Figure(f"gdcourse {name}", seconds, c)

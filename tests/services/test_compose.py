@@ -5,15 +5,16 @@ import os
 import secrets
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
 import sysconfig
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
 
-from benchmarks.programs import NOBODY, UNPRIVILEGED, Program, free_port, postgres_programs, succeeds, wait_until
+from benchmarks.programs import NOBODY, UNPRIVILEGED, Program, free_port, postgres_programs, succeeds
 from benchmarks.site import ROOT, Visitor, clean_environment, inside
 from tests.ordinary_user import python_for_ordinary_user
 from tests.samples import RIGHT
@@ -112,9 +113,9 @@ def test_the_files_own_commands_make_a_working_site_as_an_ordinary_user(needs_se
 
         nightly = running.enter_context(program("backup"))
         os.killpg(nightly.process.pid, signal.SIGTERM)
-        wait_until(
-            lambda: [file.read_bytes().count(b"def gradient_descent") for file in home.glob("backups/g*")] == [1]
-        )
+    (backup,) = home.glob("backups/gdcourse-*")
+    with closing(sqlite3.connect(backup)) as copy:
+        assert copy.execute("SELECT code FROM exercises_submission").fetchall() == [(RIGHT,)]
 
 
 def image_of_gdcourse(home):
