@@ -156,11 +156,12 @@ RIGHT_SLOPE = Slope()
 _ANY_CONSTANT = (HALF_GRADIENT, DOUBLE_GRADIENT, SIGN_FLIP)
 _REST = (Scale((), lambda m, n: m / (m - 1)),)
 _PAIRED = "Your numbers are what comes from averaging or summing that table."
+SQUARES = Slope(
+    SQUARED_RESIDUAL, "Your numbers are what the squares give.", lambda p, y: (p - y) ** 2, implies=_ANY_CONSTANT
+)
 RESIDUAL_SLOPES = (
     RIGHT_SLOPE,
-    Slope(
-        SQUARED_RESIDUAL, "Your numbers are what the squares give.", lambda p, y: (p - y) ** 2, implies=_ANY_CONSTANT
-    ),
+    SQUARES,
     Slope(
         ABS_RESIDUAL, "Your numbers are what the absolute values give.", lambda p, y: abs(p - y), implies=_ANY_CONSTANT
     ),

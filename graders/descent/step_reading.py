@@ -141,7 +141,7 @@ def _candidates(problem: Problem, rows: Array, task: Task, slack: Slack) -> Iter
     points = np.concatenate([rows[:1, None].repeat(n, 1), *(t.points(rows[:1], rows[1:2]) for t in SEQUENTIAL_TIMINGS)])
     slopes = np.array([slope.at(problem, points) for slope in task.slopes]).diagonal(axis1=2, axis2=3)[..., weights]
     move = (rows[1] - rows[0])[weights]
-    along = (slopes @ move / (slopes * slopes).sum(axis=-1))[..., None] * slopes
+    along = np.nan_to_num(slopes @ move / (slopes * slopes).sum(axis=-1))[..., None] * slopes
     parallel = abs(along - move).max(axis=-1) <= 2 * slack.of(problem, abs(rows[:2]).max())
     for which, when in np.argwhere(parallel).tolist():
         for timing in SEQUENTIAL_TIMINGS[when - 1 : when] if when else WHOLE_TIMINGS:

@@ -76,7 +76,15 @@ def read_batches(paths: Sequence[Path], slack: Slack) -> BatchReading | None:
         solved = _solve_all(paths, guess, slack, tidy_only=True)
         if solved and (reading := _interpret(solved, *guess[:2])) and reading.explained:
             return reading
-    return fallback or _by_nearest(paths, gradients.WITHOUT_X, slack)
+    return _squared_at_first(paths, slack) or fallback or _by_nearest(paths, gradients.WITHOUT_X, slack)
+
+
+def _squared_at_first(paths: Sequence[Path], slack: Slack) -> BatchReading | None:
+    """Squares can drive a residual to zero, where its weight no longer shows. The first steps still do."""
+    first = [(problem, rows[:5]) for problem, rows in paths]
+    solved = _solve_all(first, (gradients.SQUARES, ON_TIME, False), slack, tidy_only=True)
+    reading = _interpret(solved, gradients.SQUARES, ON_TIME) if solved else None
+    return BatchReading(reading.findings, None) if reading and reading.explained else None
 
 
 def _guesses(plain: Solved) -> Iterator[Guess]:
