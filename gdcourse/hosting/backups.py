@@ -28,7 +28,7 @@ def back_up(file: Path) -> None:
     if connection.vendor == "sqlite" and file.exists() and file.samefile(connection.settings_dict["NAME"]):
         raise UnusableData(f"{file} is the site's own database. Name another file.")
     with tempfile.TemporaryDirectory(dir=file.parent, prefix=".backup-") as folder:
-        draft = Path(folder, file.name)
+        draft = Path(folder, "unfinished")
         if connection.vendor == "sqlite":
             with connection.cursor() as cursor:
                 cursor.execute("VACUUM INTO %s", [str(draft)])
