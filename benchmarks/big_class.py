@@ -1,35 +1,37 @@
-"""The staff's pages and exports with 1,000 students and 50,000 submissions: python -m benchmarks.big_class"""
+"""A section with many students and 50 submissions from each, made quickly."""
 
-import gc
-import os
-import statistics
-import tempfile
-import time
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import cache
 from pathlib import Path
 from random import Random
 from typing import Any
 
-from .unit import measure_c
+from django.db import connection, transaction
+from django.urls import reverse
+from django.utils import timezone
+
+from classroom.catalog import activity_of, assignments_of
+from classroom.models import Adjustment, Assignment, Enrollment, Section, User, Work
+from exercises.models import Grading, Submission
+from exercises.running import sandbox
+from gdcourse.dashboard.demo.slips import SLIPS
+from gdcourse.dashboard.exports import FORMATS
+from graders.exercise import load_exercise
+from graders.grading import grade
+from graders.sandbox import Limits
+from quizzes.attempts import current_attempt
+from quizzes.models import Answer, Attempt
 
 SUBMISSIONS_EACH = 50
 
 
-def fill(section: Any, students: int) -> None:
+def fill(section: Section, students: int) -> None:
     """Adds students, each with 50 submissions and an attempt at each quiz, and gives the section deadlines.
 
     A few dozen submissions are really graded, and their reports are reused. Some work is late, a third of the
     exercises count the latest score, and a student in twenty has an extension.
     """
-    from django.db import connection, transaction
-    from django.utils import timezone
-
-    from classroom.catalog import activity_of, assignments_of
-    from classroom.models import Adjustment, Enrollment, User
-    from gdcourse.dashboard.demo.slips import SLIPS
-
     random, due = Random(0), timezone.now() - timedelta(days=10)
     exercises = [each for each in assignments_of(section) if each.name in SLIPS]
     graded = {each: _graded_samples(activity_of(each).path) for each in exercises}
@@ -62,12 +64,6 @@ def fill(section: Any, students: int) -> None:
 @cache
 def _graded_samples(folder: Path) -> list[tuple[str, dict[str, Any]]]:
     """The solution and then its slips, each with the fields of its grading."""
-    from exercises.running import sandbox
-    from gdcourse.dashboard.demo.slips import SLIPS
-    from graders.exercise import load_exercise
-    from graders.grading import grade
-    from graders.sandbox import Limits
-
     exercise = load_exercise(folder)
     samples = []
     for code in [exercise.solution, *(exercise.solution.replace(*slip, 1) for slip in SLIPS[exercise.name])]:
@@ -77,9 +73,9 @@ def _graded_samples(folder: Path) -> list[tuple[str, dict[str, Any]]]:
     return samples
 
 
-def _handed_in(random: Random, enrolled: list[Any], graded: dict[Any, list[Any]], due: Any) -> Iterator[Any]:
-    from classroom.models import Work
-
+def _handed_in(
+    random: Random, enrolled: list[Enrollment], graded: dict[Any, list[Any]], due: datetime
+) -> Iterator[Any]:
     for student in enrolled:
         chosen = random.choices(list(graded), k=SUBMISSIONS_EACH)
         for exercise, (right, *wrong) in graded.items():
@@ -93,9 +89,6 @@ def _handed_in(random: Random, enrolled: list[Any], graded: dict[Any, list[Any]]
 
 
 def _save_submissions(handed_in: list[Any]) -> None:
-    from classroom.models import Work
-    from exercises.models import Grading, Submission
-
     for first in range(0, len(handed_in), 1000):
         batch = handed_in[first : first + 1000]
         Work.objects.bulk_create(work for work, _ in batch)
@@ -105,11 +98,7 @@ def _save_submissions(handed_in: list[Any]) -> None:
         )
 
 
-def _save_attempts(random: Random, quiz: Any, enrolled: list[Any], at: Any) -> None:
-    from classroom.models import Work
-    from quizzes.attempts import current_attempt
-    from quizzes.models import Answer, Attempt
-
+def _save_attempts(random: Random, quiz: Assignment, enrolled: list[Enrollment], at: datetime) -> None:
     sample = current_attempt(enrolled[0], quiz)
     attempts = Attempt.objects.bulk_create(
         Attempt(enrollment=each, assignment=quiz, number=1, asked=sample.asked) for each in enrolled
@@ -131,12 +120,8 @@ def _save_attempts(random: Random, quiz: Any, enrolled: list[Any], at: Any) -> N
     Answer.objects.bulk_create(answers, batch_size=1000)
 
 
-def staff_pages(section: Any) -> list[tuple[str, str, int]]:
+def staff_pages(section: Section) -> list[tuple[str, str, int]]:
     """Each page's name, its address, and its target in C."""
-    from django.urls import reverse
-
-    from gdcourse.dashboard.exports import FORMATS
-
     slug, exercise = section.slug, section.assignments.get(name="batch-gd").pk
     gradebook = reverse("gradebook", args=[slug])
     return [
@@ -146,38 +131,3 @@ def staff_pages(section: Any) -> list[tuple[str, str, int]]:
         ("Insight into one exercise", reverse("activity-insight", args=[slug, exercise]), 2),
         *((f"Export: {name}", reverse("export", args=[slug, name]), 10) for name in FORMATS),
     ]
-
-
-def main() -> None:
-    """On SQLite, or on the empty PostgreSQL database that DATABASE_URL names."""
-    from gdcourse.cli._django import start_django
-
-    start_django()
-    from django.test import Client
-
-    from classroom.models import Role, Section, User
-
-    section = Section.objects.create(slug="big", name="A big class", course="gradient-descent")
-    instructor = User.objects.create_user("big@example.org", name="Instructor")
-    section.enrollments.create(user=instructor, role=Role.INSTRUCTOR)
-    fill(section, 1000)
-    client = Client(SERVER_NAME="localhost")
-    client.force_login(instructor)
-    client.get(staff_pages(section)[0][1])
-    gc.collect()
-    gc.freeze()  # As the server does before it forks.
-    unit = measure_c()
-    print(f"C = {unit * 1000:.0f} ms")
-    for name, address, target in staff_pages(section):
-        seconds = []
-        for _ in range(7):
-            start = time.perf_counter()
-            response = client.get(address)
-            assert response.status_code == 200 and response.getvalue()
-            seconds.append(time.perf_counter() - start)
-        print(f"{name:28} {statistics.median(seconds) / unit:5.2f} C (target {target})")
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as os.environ["GDCOURSE_DATA_DIR"]:
-        main()
