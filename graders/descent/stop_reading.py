@@ -67,6 +67,8 @@ def _sights(trail: Trail) -> list[Sight]:
         sights.append(_gradient_used)
     if rule.fixed_rate and not wrong:  # A fixed rate hides a missing 2 from the steps, but not from the test.
         sights.append(_half_slope)
+    elif rule.fixed_rate:  # These slopes are written with or without the 2.
+        sights += [lambda trail, rows: _own_slope(trail, rows) / 2, lambda trail, rows: _own_slope(trail, rows) * 2]
     if rule.slope.mistake == MISSING_X:  # The gradient may be a single number.
         sights.append(lambda trail, rows: _own_slope(trail, rows) / np.sqrt(rows.shape[1]))
     return sights

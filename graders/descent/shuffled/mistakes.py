@@ -1,5 +1,6 @@
 """Mistakes in choosing batches, in averaging over them, and in a decaying rate."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -210,13 +211,14 @@ def _drops_last(problem: Epochs, epoch: Sequence[Batch]) -> bool:
 
 
 def _drawn_independently(epochs: Sequence[Run]) -> bool:
-    """A sliding window or a padded batch also repeats examples, but always as many of them."""
+    """A sliding window or a padded batch also repeats examples, but always in the same pattern."""
     if not all(len(problem.splits[2]) <= len(epoch) <= len(problem.splits[0]) for problem, epoch in epochs):
         return False
     if any(not 0 < len(batch) <= problem.batch_size for problem, epoch in epochs for batch in epoch):
         return False
-    coverage = {(problem.X.shape, len(set(_examples(epoch)))) for problem, epoch in epochs}
-    return len(coverage) > len({shape for shape, _ in coverage})
+    uses = {(len(problem.y), *sorted(Counter(_examples(epoch)).values())) for problem, epoch in epochs}
+    some_unused = any(len(counts) < m for m, *counts in uses)
+    return some_unused and len(uses) > len({m for m, *_ in uses})
 
 
 def _listed(batches: Sequence[Batch]) -> str:

@@ -72,7 +72,7 @@ def read_batches(paths: Sequence[Path], slack: Slack) -> BatchReading | None:
         return fallback
     if plain and (misaligned := _misaligned([weights for weights, _ in plain], paths)):
         return misaligned
-    for guess in _guesses(plain):
+    for guess in [] if slack.grain else _guesses(plain):  # With few digits, a rare guess can fit by chance.
         solved = _solve_all(paths, guess, slack, tidy_only=True)
         if solved and (reading := _interpret(solved, *guess[:2])) and reading.explained:
             return reading
