@@ -1,7 +1,9 @@
 """`make bench`: every speed and memory target, as ratios to C from the same run."""
 
 import os
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # As the gdcourse command does.
 
@@ -9,6 +11,7 @@ import click
 import psutil
 
 from . import grading, peers
+from .figures import Figure
 from .site import Site, running_site
 from .staff import commands, staff_pages
 from .students import Class
@@ -29,19 +32,26 @@ def memory(site: Site) -> str:
 
 def time_site(celery_workers: int, students: int) -> None:
     with running_site(celery_workers) as site:
-        c = measure_c()
-        click.echo(f"  C = {c * 1e3:.0f} ms")
-        members = Class(site, students, c)
-        for figures in (members.submitting, members.submitting_beside_endless_loops, members.reading, members.burst):
-            for figure in figures():
-                click.echo(figure)
-        if students == 1000:
-            before = memory(site)
+        members, is_large = Class(site, students), students > 1000
+        for figures in (members.submitting, members.submitting_beside_endless_loops, members.reading):
+            if not is_large:  # None of these depends on the class's size.
+                show(figures)
+        show(members.burst)
+        click.echo(f"  Memory (PSS, target 600 MB): {memory(site)}")
+        if not (is_large or celery_workers):
             members.submit_many(10_000)
-            click.echo(f"  Memory (PSS, target 600 MB): {before}, and {memory(site)} after 10,000 more submissions")
-        for staff_figures in (staff_pages, commands):
-            for figure in staff_figures(site, students, c):
-                click.echo(figure)
+            click.echo(f"  Memory after 10,000 more submissions: {memory(site)}")
+        pages, token = site.inside("big_class", students)
+        show(partial(staff_pages, site, students, pages, token))
+        show(partial(commands, site, students))
+
+
+def show(figures: Callable[[float], Iterator[Figure]]) -> None:
+    """C is measured afresh for each group, since a shared machine's speed drifts."""
+    c = measure_c()
+    click.echo(f" C = {c * 1e3:.0f} ms")
+    for figure in figures(c):
+        click.echo(figure)
 
 
 @click.command()

@@ -58,7 +58,7 @@ def wait_for_queue(seconds: float) -> float:
 
 def wait_for_first_runs() -> None:
     while Grading.objects.unfinished().exclude(lane=Grading.Lane.SLOW).exists():
-        time.sleep(0.1)
+        time.sleep(0.3)
 
 
 def abandon_queue() -> int:

@@ -7,6 +7,7 @@ import secrets
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -68,9 +69,10 @@ class Visitor:
         status, body = self.submit(token, code, exercise=exercise)
         assert status == 201, (status, body)
         submission = json.loads(body)
-        for _ in range(5000):
+        for asked in range(5000):
             if submission["status"] not in ("queued", "running"):
                 break
+            time.sleep(0.02 if asked else 0)
             submission = self.status_of(token, submission["id"])
         return submission
 

@@ -4,14 +4,14 @@ import statistics
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from .figures import Figure, p95, timed
 from .site import GDCOURSE, Site
 from .students import CODE, PAGES, Browser
 
 
-def staff_pages(site: Site, students: int, c: float) -> Iterator[Figure]:
-    pages, token = site.inside("big_class", students)
+def staff_pages(site: Site, students: int, pages: list[Any], token: str, c: float) -> Iterator[Figure]:
     instructor, student = (Browser(site.web.url, session) for session in site.inside("sessions", "big", 2))
     pages += [(f"API: {each}", f"/api/sections/big/{each}", None) for each in ("gradebook", "roster", "extensions")]
     pages += [(each.title(), f"/sections/big/{each}/", None) for each in ("people", "rules", "regrade", "log")]

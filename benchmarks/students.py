@@ -6,7 +6,7 @@ import re
 import threading
 import time
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
 from urllib.parse import urlencode
 
@@ -29,7 +29,13 @@ PAGES = {
 }
 CALLS = ["", "/class", "/class/activities", "/class/exercises/batch-gd", "/class/submissions"]
 CODE = submissions(load_exercise(BUNDLED_COURSE / "exercises" / "batch-gd"))
-SENDERS = 100
+# Up to this many connect at the same moment, and then ask for their reports. More than that only submit, in turn.
+AT_ONCE = 1000
+
+
+def pauses() -> Iterator[float]:
+    """Between requests for a report, as in the exercise page's script."""
+    return (min(0.15 * 2.5**number, 5) for number in range(500))
 
 
 class Browser(Visitor):
@@ -50,16 +56,17 @@ class Browser(Visitor):
     def report_on(self, code: str) -> None:
         """Asks again as the page's script does."""
         report = json.loads(self.post(BATCH_GD, code=code))["report"]
+        waits = pauses()
         while again := re.search(r'data-again="([^"]+)"', report):
-            time.sleep(0.03)
+            time.sleep(next(waits))
             report = json.loads(self.open(again[1]))["report"]
 
 
 class Class:
     """Students take turns, so that none meets the rate limit."""
 
-    def __init__(self, site: Site, students: int, c: float) -> None:
-        self.site, self.c, self.api = site, c, Visitor(site.web.url)
+    def __init__(self, site: Site, students: int) -> None:
+        self.site, self.api = site, Visitor(site.web.url)
         self.tokens: list[str] = site.inside("enroll", students)
         self.browsers = [Browser(site.web.url, session) for session in site.inside("sessions", "class", 20)]
         self._turns = itertools.cycle(self.tokens[len(self.browsers) :])
@@ -67,44 +74,44 @@ class Class:
     def by_api(self, code: str, number: int, exercise: str = "batch-gd") -> None:
         assert self.api.graded(next(self._turns), f"{code}# {number}\n", exercise)["status"] == "graded"
 
-    def submitting(self) -> Iterator[Figure]:
+    def submitting(self, c: float) -> Iterator[Figure]:
         timed(partial(self.by_api, CODE["right"]), 20)
         for what, code in CODE.items():
             if what != "endless":
                 seconds = timed(partial(self.by_api, code), 100)
-                yield Figure(f"Submit to report by API, {what} (p95)", p95(seconds), self.c, 1)
+                yield Figure(f"Submit to report by API, {what} (p95)", p95(seconds), c, 1)
         for what in ("right", "wrong, named"):
             seconds = timed(lambda n, what=what: self.browsers[n % 20].report_on(f"{CODE[what]}# {n}\n"), 100)
-            yield Figure(f"Submit to report by page, {what} (p95)", p95(seconds), self.c, 1)
+            yield Figure(f"Submit to report by page, {what} (p95)", p95(seconds), c, 1)
         for folder in sorted(BUNDLED_COURSE.glob("exercises/*/")):
             send = partial(self.by_api, load_exercise(folder).solution, exercise=folder.name)
-            yield Figure(f"Submit to report by API, {folder.name} (p95)", p95(timed(send, 42)[2:]), self.c, 1)
+            yield Figure(f"Submit to report by API, {folder.name} (p95)", p95(timed(send, 42)[2:]), c, 1)
 
-    def submitting_beside_endless_loops(self) -> Iterator[Figure]:
+    def submitting_beside_endless_loops(self, c: float) -> Iterator[Figure]:
         for _ in range(8 * CORES):
             self.api.submit(next(self._turns), CODE["endless"])
         self.site.inside("wait_for_first_runs")
         seconds = timed(partial(self.by_api, CODE["right"]), 100)
         assert self.site.inside("abandon_queue"), "the slow lane emptied before the timing ended"
-        yield Figure("Submit to report while endless loops fill the slow lane (p95)", p95(seconds), self.c, 4)
+        yield Figure("Submit to report while endless loops fill the slow lane (p95)", p95(seconds), c, 4)
 
-    def reading(self) -> Iterator[Figure]:
+    def reading(self, c: float) -> Iterator[Figure]:
         browser, bearer = self.browsers[0], {"Authorization": f"Bearer {self.tokens[0]}"}
         for name, path in PAGES.items():
             seconds = timed(lambda _, path=path: browser.open(path), 110)[10:]
-            yield Figure(f"Page: {name} (p95)", p95(seconds), self.c, 1 / 4)
+            yield Figure(f"Page: {name} (p95)", p95(seconds), c, 1 / 4)
         for path in CALLS:
             seconds = timed(lambda _, path=path: browser.open(f"/api/sections{path}", **bearer), 60)[10:]
-            yield Figure(f"API: /sections{path} (p95)", p95(seconds), self.c)
+            yield Figure(f"API: /sections{path} (p95)", p95(seconds), c)
         seconds = timed(lambda n: browser.post(f"{BATCH_GD}draft/", code="x", tab="t", base=n, revision=n + 1), 50)
-        yield Figure("Saving a draft (p95)", p95(seconds), self.c)
+        yield Figure("Saving a draft (p95)", p95(seconds), c)
         seconds = timed(lambda _: browser.post(f"{BATCH_GD}run/", code=CODE["right"]), 50)
-        yield Figure("Run, on the worked example (p95)", p95(seconds), self.c)
+        yield Figure("Run, on the worked example (p95)", p95(seconds), c)
         for cell in sorted(BUNDLED_COURSE.glob("cells/*.py")):
             run = partial(browser.post, f"/courses/gradient-descent/cells/{cell.stem}/", code=cell.read_text())
-            yield Figure(f"Cell: {cell.stem} (p95)", p95(timed(lambda _, run=run: run(), 22)[2:]), self.c, 6)
+            yield Figure(f"Cell: {cell.stem} (p95)", p95(timed(lambda _, run=run: run(), 22)[2:]), c, 6)
 
-    def burst(self) -> Iterator[Figure]:
+    def burst(self, c: float) -> Iterator[Figure]:
         """Everybody submits at once, one in twenty an endless loop, while one student keeps opening pages."""
         kinds = [CODE["right"], CODE["wrong, named"], CODE["right"], CODE["wrong, double"], CODE["wrong, unexplained"]]
         codes = [CODE["endless"] if n % 20 == 7 else kinds[n % 5] for n in range(len(self.tokens))]
@@ -112,34 +119,37 @@ class Class:
         over = threading.Event()
 
         def send(token: str, code: str) -> int:
-            status, body = Visitor(self.site.web.url, Connection="close").submit(token, code)
+            visitor = Visitor(self.site.web.url, Connection="close")
+            status, body = visitor.submit(token, code)
             assert status == 201, (status, body)
-            return json.loads(body)["id"]
+            submission = json.loads(body)
+            for pause in pauses() if len(codes) <= AT_ONCE else ():
+                if over.wait(pause) or visitor.status_of(token, submission["id"])["status"] == "graded":
+                    break
+            return submission["id"]
 
         def read() -> None:
             for path in itertools.cycle(PAGES.values()):
                 pages.extend(timed(lambda _, path=path: self.browsers[0].open(path), 1))
-                if over.wait(0.1):
+                if over.wait(0.2):
                     return
 
-        with ThreadPoolExecutor(SENDERS + 1) as pool:
+        with ThreadPoolExecutor(AT_ONCE + 1) as pool:
             start, reader = time.time(), pool.submit(read)
+            sent = [pool.submit(send, token, code) for token, code in zip(self.tokens, codes, strict=True)]
             try:
-                ids = list(pool.map(send, self.tokens, codes))
-                # The last to be accepted are the last to be graded.
-                for token, pk, code in sorted(zip(self.tokens, ids, codes, strict=True), key=lambda each: each[1])[-5:]:
-                    while code != CODE["endless"] and self.api.status_of(token, pk)["status"] != "graded":
-                        time.sleep(0.2)
+                wait(each for each, code in zip(sent, codes, strict=True) if code != CODE["endless"])
+                self.site.inside("wait_for_first_runs")
             finally:
                 over.set()
+            ids = [each.result() for each in sent]
             reader.result()
-        self.site.inside("wait_for_first_runs")
         finished = {row["id"]: row["finished"] for row in self.site.inside("submissions", min(ids))}
         others = [finished[pk] - start for pk, code in zip(ids, codes, strict=True) if code != CODE["endless"]]
         self.site.inside("abandon_queue")
         what = f"{len(ids):,} at once, none refused: 95% of those that end are graded"
-        yield Figure(what, p95(others), self.c, len(ids) / CORES / 3)
-        yield Figure("A student's page during that burst (p95)", p95(pages), self.c, 2)
+        yield Figure(what, p95(others), c, len(ids) / CORES / 3)
+        yield Figure("A student's page during that burst (p95)", p95(pages), c, 2)
 
     def submit_many(self, count: int) -> None:
         tokens = itertools.islice(self._turns, count)

@@ -9,6 +9,7 @@ from datetime import timedelta
 from django.conf import settings
 from django.db import IntegrityError, transaction
 from django.db.models import Q
+from django.utils import timezone
 
 from classroom.catalog import activity_of
 from classroom.models import Assignment, Enrollment, Work
@@ -22,8 +23,9 @@ from .models import Grading, Submission
 PER_MINUTE = 30
 MAX_WAITING = 10
 MINUTE = timedelta(minutes=1)
+USUALLY_READY = timedelta(seconds=0.3)
 
-# Under load, most of a web process's threads must stay free for pages.
+# Under load, one of a web process's submission threads must stay free to accept more.
 _may_wait = threading.BoundedSemaphore(2)
 
 
@@ -51,14 +53,14 @@ def submit(enrollment: Enrollment, assignment: Assignment, code: str, idempotenc
     return grading
 
 
-def await_report(grading: Grading, seconds: float = 0.15) -> Grading:
-    """Waits a moment, since most reports are ready sooner than a client could ask again."""
-    if grading.finished_at or not _may_wait.acquire(blocking=False):
+def await_report(grading: Grading) -> Grading:
+    """Most reports are ready sooner than a client could ask again. One that is already overdue is not waited for."""
+    deadline, pause = grading.queued_at + USUALLY_READY, 0.004
+    if grading.finished_at or timezone.now() > deadline or not _may_wait.acquire(blocking=False):
         return grading
     try:
-        deadline, pause = time.monotonic() + seconds, 0.004
         this = Grading.objects.filter(pk=grading.pk, finished_at__isnull=False)
-        while time.monotonic() < deadline:
+        while timezone.now() < deadline:
             time.sleep(pause)
             pause *= 1.2
             if finished := this.values("status", "finished_at", "outcome", "report", "lane")[:1]:

@@ -62,7 +62,7 @@ def _report_of(submission: dict[str, Any], client: Client) -> dict[str, Any]:
             click.echo("Submitted. Waiting for the report; stopping now loses nothing.", err=True)
             has_said = True
         time.sleep(pause)
-        pause = min(1.5 * pause + 0.02, 2)
+        pause = min(2.5 * pause + 0.15, 5)
         submission = client.call(f"submissions/{submission['id']}")
     if not submission["report"]:
         raise Failure("The grader failed. That is the site's fault and not your code's, and it used no attempt.")

@@ -17,7 +17,8 @@ export function showReport(html) {
 
 /** Asks until the report that `waiting` stands in for is ready, and resolves to `{report, code}`. */
 export async function finishedReport(waiting) {
-  for (let wait = 30; ; wait = Math.min(1.5 * wait, 2000)) {
+  // The server has already waited a moment. On deadline night, asking often would take the cores from grading.
+  for (let wait = 150; ; wait = Math.min(2.5 * wait, 5000)) {
     await pause(wait);
     const state = await ask(waiting.dataset.again).catch((trouble) => {
       if (trouble.kind === "signed-out") throw trouble;
