@@ -17,6 +17,7 @@ from graders.exercise import load_exercise
 from .figures import Figure, p95, timed
 from .site import Site, Visitor
 from .submissions import submissions
+from .unit import c_on_every_core
 
 BATCH_GD = "/sections/class/exercises/batch-gd/"
 PAGES = {
@@ -33,9 +34,9 @@ CODE = submissions(load_exercise(BUNDLED_COURSE / "exercises" / "batch-gd"))
 AT_ONCE = 1000
 
 
-def pauses() -> Iterator[float]:
-    """Between requests for a report, as in the exercise page's script."""
-    return (min(0.15 * 2.5**number, 5) for number in range(500))
+def pause_after(sent_at: float) -> float:
+    """Before asking for a report again, as in the exercise page's script."""
+    return min(time.monotonic() - sent_at + 0.05, 5)
 
 
 class Browser(Visitor):
@@ -55,10 +56,10 @@ class Browser(Visitor):
 
     def report_on(self, code: str) -> None:
         """Asks again as the page's script does."""
+        sent_at = time.monotonic()
         report = json.loads(self.post(BATCH_GD, code=code))["report"]
-        waits = pauses()
         while again := re.search(r'data-again="([^"]+)"', report):
-            time.sleep(next(waits))
+            time.sleep(pause_after(sent_at))
             report = json.loads(self.open(again[1]))["report"]
 
 
@@ -116,15 +117,15 @@ class Class:
         kinds = [CODE["right"], CODE["wrong, named"], CODE["right"], CODE["wrong, double"], CODE["wrong, unexplained"]]
         codes = [CODE["endless"] if n % 20 == 7 else kinds[n % 5] for n in range(len(self.tokens))]
         pages: list[float] = []
-        over = threading.Event()
+        over, side_by_side = threading.Event(), c_on_every_core()
 
         def send(token: str, code: str) -> int:
-            visitor = Visitor(self.site.web.url, Connection="close")
+            visitor, sent_at = Visitor(self.site.web.url, Connection="close"), time.monotonic()
             status, body = visitor.submit(token, code)
             assert status == 201, (status, body)
             submission = json.loads(body)
-            for pause in pauses() if len(codes) <= AT_ONCE else ():
-                if over.wait(pause) or visitor.status_of(token, submission["id"])["status"] == "graded":
+            while len(codes) <= AT_ONCE and not over.wait(pause_after(sent_at)):
+                if visitor.status_of(token, submission["id"])["status"] == "graded":
                     break
             return submission["id"]
 
@@ -148,7 +149,7 @@ class Class:
         others = [finished[pk] - start for pk, code in zip(ids, codes, strict=True) if code != CODE["endless"]]
         self.site.inside("abandon_queue")
         what = f"{len(ids):,} at once, none refused: 95% of those that end are graded"
-        yield Figure(what, p95(others), c, len(ids) / CORES / 3)
+        yield Figure(what, p95(others), c, len(ids) * side_by_side / c / 3)
         yield Figure("A student's page during that burst (p95)", p95(pages), c, 2)
 
     def submit_many(self, count: int) -> None:

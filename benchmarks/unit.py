@@ -5,6 +5,9 @@ import statistics
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
+
+from exercises.lanes import CORES
 
 SIX_CASES = """
 import numpy as np
@@ -37,6 +40,14 @@ def measure_c(repeats: int = 9) -> float:
         new_interpreter(SIX_CASES)
         seconds.append(time.perf_counter() - start)
     return statistics.median(seconds)
+
+
+def c_on_every_core(rounds: int = 15) -> float:
+    """The seconds for each when many are run side by side. Busy cores slow each other, so it is over C / cores."""
+    start, count = time.perf_counter(), rounds * CORES
+    with ThreadPoolExecutor(CORES) as pool:
+        list(pool.map(new_interpreter, [SIX_CASES] * count))
+    return (time.perf_counter() - start) / count
 
 
 if __name__ == "__main__":

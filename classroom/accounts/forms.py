@@ -7,6 +7,9 @@ from django import forms
 from django.conf import settings
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.password_validation import validate_password
+from django.forms.utils import flatatt
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
 
 from ..models import User
 
@@ -14,6 +17,15 @@ from ..models import User
 @cache
 def time_zones() -> dict[str, str]:
     return {name: name.replace("_", " ") for name in sorted(available_timezones() - {"localtime", "Factory"})}
+
+
+class LongSelect(forms.Select):
+    """Django renders a template for each option, which for 600 time zones costs more than any other page."""
+
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
+        options = ((key, " selected" * (key == (value or "")), label) for key, label in self.choices)
+        inside = format_html_join("", '<option value="{}"{}>{}</option>', options)
+        return format_html('<select name="{}"{}>{}</select>', name, flatatt(self.attrs | (attrs or {})), inside)
 
 
 class NameField(forms.CharField):
@@ -72,6 +84,7 @@ class ProfileForm(forms.ModelForm):
         label="Your time zone",
         help_text="Times are shown in this zone.",
         required=False,
+        widget=LongSelect,
         choices=lambda: {"": "The same as my section's"} | time_zones(),
     )
 

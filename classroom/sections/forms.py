@@ -5,7 +5,7 @@ from django import forms
 from django.core.validators import DomainNameValidator
 from django.http import QueryDict
 
-from ..accounts.forms import NameField, address_field, time_zones
+from ..accounts.forms import LongSelect, NameField, address_field, time_zones
 from ..catalog import courses
 from ..changes import YEARS
 from ..models import Enrollment, Role, Section
@@ -23,7 +23,7 @@ class DomainField(forms.CharField):
 
 def _zone_field(**attrs: str) -> forms.ChoiceField:
     help_text = "You set deadlines in this zone. Students see them in their own."
-    return forms.ChoiceField(choices=time_zones, initial="UTC", help_text=help_text, widget=forms.Select(attrs))
+    return forms.ChoiceField(choices=time_zones, initial="UTC", help_text=help_text, widget=LongSelect(attrs))
 
 
 class NewSectionForm(forms.Form):

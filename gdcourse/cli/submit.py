@@ -42,9 +42,10 @@ def command(section: str, exercise: str, file: str, as_json: bool) -> None:
     else:
         section, exercise = (quote(os.fsencode(name), safe="") for name in (section, exercise))
         route = f"sections/{section}/exercises/{exercise}/submissions"
+        start = time.monotonic()
         submission = client.call(route, {"code": code}, idempotency_key=secrets.token_hex(16))
         try:
-            report = _report_of(submission, client)
+            report = _report_of(submission, client, start)
         except Failure as failure:
             page = f"{client.url}/sections/{section}/submissions/{submission['id']}/"
             raise Failure(f"{failure.message}\nYour submission is saved, with its time: {page}") from failure
@@ -52,8 +53,8 @@ def command(section: str, exercise: str, file: str, as_json: bool) -> None:
     raise SystemExit(exit_code([report]))
 
 
-def _report_of(submission: dict[str, Any], client: Client) -> dict[str, Any]:
-    start, pause, has_said = time.monotonic(), 0.0, False
+def _report_of(submission: dict[str, Any], client: Client, start: float) -> dict[str, Any]:
+    has_said = False
     while submission["status"] in ("queued", "running"):
         waited = time.monotonic() - start
         if waited > GIVE_UP_AFTER:
@@ -61,8 +62,8 @@ def _report_of(submission: dict[str, Any], client: Client) -> dict[str, Any]:
         if waited > SAY_WAITING_AFTER and not has_said:
             click.echo("Submitted. Waiting for the report; stopping now loses nothing.", err=True)
             has_said = True
-        time.sleep(pause)
-        pause = min(2.5 * pause + 0.15, 5)
+        # The longer it has taken, the longer the queue, and asking often would only slow that down.
+        time.sleep(min(waited, 5))
         submission = client.call(f"submissions/{submission['id']}")
     if not submission["report"]:
         raise Failure("The grader failed. That is the site's fault and not your code's, and it used no attempt.")

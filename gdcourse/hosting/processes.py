@@ -5,6 +5,7 @@ import gc
 import logging
 import multiprocessing
 import os
+import platform
 import signal
 import sys
 import time
@@ -17,6 +18,7 @@ from django.db import connections
 log = logging.getLogger(__name__)
 
 PR_SET_PDEATHSIG, PR_SET_NAME = 1, 15
+M_ARENA_MAX = -8
 # A slow-lane run can finish in this time.
 SECONDS_TO_FINISH = 25
 
@@ -47,6 +49,10 @@ def prepare_to_fork() -> None:
     # Otherwise the first collection in each child copies every page that they could share.
     gc.collect()
     gc.freeze()
+    # A gradebook makes 100,000 small objects and no cycles. Looking for some every 700 took a third of its time.
+    gc.set_threshold(20_000)
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)  # Otherwise each thread keeps freed memory of its own.
 
 
 def supervise(jobs: Sequence[tuple[str, Callable[[], object]]]) -> None:

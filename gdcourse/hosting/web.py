@@ -16,7 +16,7 @@ from .processes import die_with_parent
 
 # gunicorn's threads only hold a connection while it waits for its turn. Django runs in two small pools, so that
 # a page never queues behind a deadline's submissions, and database connections stay few.
-WAITING, PAGE_THREADS, SUBMISSION_THREADS = 1000, 5, 3
+WAITING, PAGE_THREADS, SUBMISSION_THREADS = 500, 5, 3
 SUBMITTING = re.compile(r"POST .*/exercises/[^/]+/(submissions)?|GET .*/submissions/\d+(/report/)?")
 
 
@@ -28,7 +28,7 @@ class WebServer(BaseApplication):
         get_resolver().reverse_dict  # noqa: B018  Loads every view now, into memory that the forks share.
         # The usual limit of 1,024 open files is less than a class's connections.
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 4 * WAITING)), hard))
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 8 * WAITING)), hard))
         super().__init__()
 
     def load_config(self) -> None:
@@ -36,7 +36,7 @@ class WebServer(BaseApplication):
             "bind": f"fd://{self.listener.fileno()}",
             "workers": min(CORES, 8),
             "threads": WAITING,
-            "worker_connections": 2 * WAITING,
+            "worker_connections": 4 * WAITING,
             "graceful_timeout": 10,
             "loglevel": "warning",
             "control_socket_disable": True,

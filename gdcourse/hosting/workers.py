@@ -3,13 +3,16 @@
 import logging
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 from django.db import Error, connection
 
+from classroom.catalog import courses
 from exercises.doorbell import ring, wait_for_ring
 from exercises.lanes import WORKERS
 from exercises.queue import drain
 from exercises.running import sandbox
+from graders.exercise import ExerciseError, load_exercise
 
 from .processes import is_stopping, prepare_to_fork
 
@@ -17,6 +20,15 @@ log = logging.getLogger(__name__)
 
 # A task hands over to another after this long, since Celery can stop only between tasks.
 TASK_SECONDS = 2
+
+
+def warm_up() -> None:
+    """Before forking, so that all workers share one sandbox and one copy of the graders."""
+    sandbox().warm()
+    for course in courses().values():
+        for activity in course.all("exercise"):
+            with suppress(ExerciseError):  # Its page and its submissions report the cause.
+                load_exercise(activity.path)
 
 
 def built_in_worker() -> None:
@@ -36,7 +48,7 @@ def celery_worker(name: str) -> None:
         if time.monotonic() > deadline:
             ring()
 
-    sandbox().warm()
+    warm_up()
     prepare_to_fork()
     log.info("Grading with %d processes", WORKERS)
     alone = ["--without-mingle", "--without-gossip", "--without-heartbeat"]

@@ -88,9 +88,9 @@ async function refreshProgress() {
   historyList.innerHTML = history;
 }
 
-async function waitForReport() {
+async function waitForReport(sentAt) {
   const waiting = shownReport();
-  const state = await finishedReport(waiting);
+  const state = await finishedReport(waiting, sentAt);
   if (waiting.isConnected) {
     showReport(state.report);
     markError(state.code);
@@ -98,12 +98,12 @@ async function waitForReport() {
   await refreshProgress();
 }
 
-function present({ report, code }) {
+function present({ report, code }, sentAt) {
   showPanel("report");
   showReport(report);
   markError(code);
   if (!sideBySide.matches) byId("report").scrollIntoView({ block: "start" });
-  if (shownReport().dataset.again) waitForReport().catch(explain);
+  if (shownReport().dataset.again) waitForReport(sentAt).catch(explain);
 }
 
 /** One request at a time. The button keeps its focus, which `disabled` would take away. */
@@ -122,9 +122,10 @@ function submit() {
   return whileBusy(byId("submit"), async () => {
     const code = editor.getValue();
     if (unanswered?.code !== code) unanswered = { code, key: randomId() };
+    const sentAt = performance.now();
     const state = await askPatiently(url, new URLSearchParams({ ...unanswered, owner }));
     [unanswered, submitted] = [null, code];
-    present(state);
+    present(state, sentAt);
     markUnsubmitted();
     drafts.save();
     // The report is shown already, and the rest of the page catches up with the next one.

@@ -16,10 +16,10 @@ export function showReport(html) {
 }
 
 /** Asks until the report that `waiting` stands in for is ready, and resolves to `{report, code}`. */
-export async function finishedReport(waiting) {
-  // The server has already waited a moment. On deadline night, asking often would take the cores from grading.
-  for (let wait = 150; ; wait = Math.min(2.5 * wait, 5000)) {
-    await pause(wait);
+export async function finishedReport(waiting, sentAt = performance.now()) {
+  for (;;) {
+    // The longer it has taken, the longer the queue, and asking often would only slow that down.
+    await pause(Math.min(performance.now() - sentAt + 50, 5000));
     const state = await ask(waiting.dataset.again).catch((trouble) => {
       if (trouble.kind === "signed-out") throw trouble;
     });
