@@ -10,7 +10,7 @@ run: install
 	@$(BIN)/gdcourse serve --port $(PORT)
 
 test: .venv/installed-dev
-	$(BIN)/pytest -n auto --dist worksteal
+	$(BIN)/pytest -n 4 --dist worksteal
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -16,6 +16,16 @@ def pytest_runtest_makereport():
     return report
 
 
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """Service tests mostly wait, so they are spread through the first half, where other tests can use the cores."""
+    waiting = [item for item in items if item.path.parent.name == "services"]
+    others = [item for item in items if item.path.parent.name != "services"]
+    for place, item in enumerate(sorted(waiting, key=lambda item: "faults" not in item.nodeid)):
+        others.insert(place * len(others) // (2 * len(waiting)), item)
+    items[:] = others
+
+
 @pytest.fixture(scope="session")
 def sandbox():
     from exercises.running import sandbox

@@ -20,7 +20,7 @@ def folder():
         yield folder
 
 
-@pytest.fixture(params=[0, 2], ids=["built-in", "celery"])
+@pytest.fixture(params=[0, 1], ids=["built-in", "celery"])
 def either_site(request):
     if request.param:
         request.getfixturevalue("needs_services")

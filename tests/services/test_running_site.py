@@ -9,9 +9,8 @@ from benchmarks.site import Visitor, gdcourse, running_site
 from tests.samples import ENDLESS, RIGHT, SLOW
 
 
-def test_work_in_hand_finishes_or_is_handed_back_on_sigterm(either_site):
-    site, visitor = either_site, Visitor(either_site.web.url)
-    (token,) = site.inside("enroll", 1)
+def assert_sigterm_loses_nothing(site, token):
+    visitor = Visitor(site.web.url)
     submission = json.loads(visitor.submit(token, SLOW.replace("0.4", "1.5"))[1])
     wait_until(lambda: visitor.status_of(token, submission["id"])["status"] == "running")
 
@@ -21,27 +20,28 @@ def test_work_in_hand_finishes_or_is_handed_back_on_sigterm(either_site):
         program.process.terminate()
     assert [program.process.wait(30) for program in graders] == [0] * len(graders)
     wait_until(lambda: all(map(has_ended, family)), 5)
-    (row,) = site.inside("submissions")
-    assert (row["statuses"], row["score"]) in [(["graded"], 1), (["queued"], None)]
+    *earlier, last = site.inside("submissions")
+    assert (last["statuses"], last["score"]) in [(["graded"], 1), (["queued"], None)]
+    return earlier
 
 
-def test_two_celery_workers_share_one_queue(needs_services):
+def test_the_server_finishes_or_hands_back_its_work_on_sigterm_and_links_keep_its_port():
+    with running_site() as site:
+        assert_sigterm_loses_nothing(site, *site.inside("enroll", 1))
+        another_terminal = site.environment | {"GDCOURSE_URL": ""}
+        assert gdcourse(another_terminal, "login", "s0@example.org").stdout.startswith(f"{site.web.url}/link/")
+
+
+def test_two_celery_workers_share_one_queue_and_stop_cleanly_on_sigterm(needs_services):
     with running_site(celery_workers=2) as site:
         visitor, (token,) = Visitor(site.web.url), site.inside("enroll", 1)
         ping = [sys.executable, "-m", "celery", "--broker", site.redis.url, "inspect", "ping", "--destination"]
         wait_until(lambda: succeeds(*ping, "celery@worker0") and succeeds(*ping, "celery@worker1"))
         for number in range(20):
             assert visitor.graded(token, f"{RIGHT}# {number}")["report"]["outcome"] == "passed"
-        graded_by = {int(row["worker"].split(":")[-1]) for row in site.inside("submissions")}
-        assert all(graded_by & {each.pid for each in worker.family()} for worker in site.workers)
-
-
-def test_commands_print_links_to_the_port_that_the_site_is_served_on():
-    with running_site() as site:
-        site.inside("enroll", 1)
-        another_terminal = site.environment | {"GDCOURSE_URL": ""}
-        email = gdcourse(another_terminal, "export", "class").stdout.splitlines()[1].split(",")[1]
-        assert gdcourse(another_terminal, "login", email).stdout.startswith(f"{site.web.url}/link/")
+        families = [{each.pid for each in worker.family()} for worker in site.workers]
+        graded_by = {int(row["worker"].split(":")[-1]) for row in assert_sigterm_loses_nothing(site, token)}
+        assert all(graded_by & family for family in families)
 
 
 def test_no_sandbox_process_outlives_its_worker():
