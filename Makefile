@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 
-.PHONY: install run test lint bench
+.PHONY: install run test drills lint bench
 
 install: .venv/installed
 
@@ -10,7 +10,10 @@ run: install
 	@$(BIN)/gdcourse serve --port $(PORT)
 
 test: .venv/installed-dev
-	$(BIN)/pytest -n 4 --dist worksteal
+	$(BIN)/pytest -n 4 --dist worksteal -m 'not drill'
+
+drills: .venv/installed-dev
+	$(BIN)/pytest -n 2 --dist loadscope -m drill
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

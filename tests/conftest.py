@@ -21,7 +21,7 @@ def pytest_collection_modifyitems(items):
     """Service tests mostly wait, so they are spread through the first half, where other tests can use the cores."""
     waiting = [item for item in items if item.path.parent.name == "services"]
     others = [item for item in items if item.path.parent.name != "services"]
-    for place, item in enumerate(sorted(waiting, key=lambda item: "faults" not in item.nodeid)):
+    for place, item in enumerate(waiting):
         others.insert(place * len(others) // (2 * len(waiting)), item)
     items[:] = others
 

@@ -1,4 +1,4 @@
-"""gdcourse as `pip install` leaves it, away from the checkout. Slow, so only `.ci/run` asks for these."""
+"""gdcourse as `pip install` leaves it, away from the checkout."""
 
 import json
 import os
@@ -11,6 +11,8 @@ import pytest
 from benchmarks.programs import Program, free_port
 from benchmarks.site import ROOT, Visitor, clean_environment
 from tests.samples import HALF_GRADIENT, RIGHT
+
+pytestmark = pytest.mark.drill
 
 PYTHONS = os.environ.get("TEST_PYTHONS", sys.executable).split()
 WAYS = [("wheel", python) for python in PYTHONS] + [("git", PYTHONS[0])]

@@ -44,6 +44,7 @@ def test_a_releases_database_migrates_and_gives_the_same_gradebook(release, fold
     assert succeed(sqlite_site(folder), "export", "demo") == release.with_suffix(".csv").read_text()
 
 
+@pytest.mark.drill
 def test_a_site_moves_to_postgresql_and_back_whole(needs_services, folder):
     small, again = sqlite_site(folder / "small"), sqlite_site(folder / "again")
     backup = backup_from(RELEASES[0], folder)
@@ -58,6 +59,7 @@ def test_a_site_moves_to_postgresql_and_back_whole(needs_services, folder):
     assert every_row(again) == every_row(small)
 
 
+@pytest.mark.drill
 def test_a_backup_of_a_live_site_is_consistent_and_private(folder):
     with running_site() as site:
         tokens, accepted, stop = site.inside("enroll", 200), [], threading.Event()

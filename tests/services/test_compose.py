@@ -62,6 +62,7 @@ def test_only_the_proxy_faces_the_network_and_nothing_is_privileged(resolve):
     assert "no issues (0 silenced)" in done.stdout, done.stderr
 
 
+@pytest.mark.drill
 def test_the_files_own_commands_make_a_working_site_as_an_ordinary_user(needs_services, resolve, folder):
     home, web = folder / "home", free_port()
     for each in (home, home / "backups", home / "bin"):

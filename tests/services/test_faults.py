@@ -1,6 +1,9 @@
+import pytest
+
 from benchmarks.faults import RECOVERY_SECONDS, FaultRun, fault_run
 
 
+@pytest.mark.drill
 def test_no_submission_is_lost_or_counted_twice_whatever_is_killed(either_site):
     kinds = FaultRun(either_site, []).faults()
     tally = fault_run(either_site, submissions=100, faults=len(kinds), seconds_between=0.3, slow=False)

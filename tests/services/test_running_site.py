@@ -2,6 +2,7 @@ import json
 import sys
 
 import psutil
+import pytest
 
 from benchmarks.faults import is_grader, is_sandbox
 from benchmarks.programs import has_ended, succeeds, wait_until
@@ -44,6 +45,7 @@ def test_two_celery_workers_share_one_queue_and_stop_cleanly_on_sigterm(needs_se
         assert all(graded_by & family for family in families)
 
 
+@pytest.mark.drill
 def test_no_sandbox_process_outlives_its_worker():
     with running_site() as site:
         visitor, (token,) = Visitor(site.web.url), site.inside("enroll", 1)
