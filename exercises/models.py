@@ -103,6 +103,7 @@ class Grading(models.Model):
         indexes = [
             models.Index(fields=QUEUE_ORDER, condition=models.Q(finished_at=None), name="queue_order"),
             models.Index(fields=["finished_at"], condition=models.Q(finished_at__isnull=False), name="finish_order"),
+            models.Index(fields=["submission"], condition=models.Q(status="fault"), name="set_aside"),
         ]
 
     def __str__(self) -> str:

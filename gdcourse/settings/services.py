@@ -53,8 +53,13 @@ else:
     database = {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": DATA_DIR / "gdcourse.sqlite3",
-        # A deferred transaction that later writes fails at once as "locked", without waiting its turn.
-        "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": "PRAGMA journal_mode=WAL"},
+        "OPTIONS": {
+            # A deferred transaction that later writes fails at once as "locked", without waiting its turn.
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 30,
+            # Each of some thirty connections has a cache of its own, which any other's write empties anyway.
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA cache_size=-256",
+        },
     }
 DATABASES = {"default": database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"

@@ -52,9 +52,9 @@ def prepare() -> None:
         _rehearse()
 
 
-def serve() -> NoReturn:
+def serve(time_to_spare: bool) -> NoReturn:
     send(wire.LOCKED)
-    if not select.select([wire.CHANNEL], [], [], 0)[0]:
+    if time_to_spare and not select.select([wire.CHANNEL], [], [], 0)[0]:
         _rehearse()
     (length,) = wire.LENGTH.unpack(_receive(wire.LENGTH.size))
     job = _receive(length)

@@ -200,4 +200,4 @@ class Parent:
         os.dup2(output, 2)
         os.dup2(channel, wire.CHANNEL)
         self.lock.close_on_this_process(wire.CHANNEL)
-        child.serve()
+        child.serve(time_to_spare=len(self.running) <= 1)
