@@ -15,8 +15,9 @@ def staff_pages(site: Site, students: int, pages: list[Any], token: str, c: floa
     instructor, student = (Browser(site.web.url, session) for session in site.inside("sessions", "big", 2))
     pages += [(f"API: {each}", f"/api/sections/big/{each}", None) for each in ("gradebook", "roster", "extensions")]
     pages += [(each.title(), f"/sections/big/{each}/", None) for each in ("people", "rules", "regrade", "log")]
+    repeats = 5 if students <= 1000 else 1
     for name, path, target in [*pages, ("Queue and workers", "/status/", None)]:
-        seconds = timed(lambda _, path=path: instructor.open(path, Authorization=f"Bearer {token}"), 5)
+        seconds = timed(lambda _, path=path: instructor.open(path, Authorization=f"Bearer {token}"), repeats)
         # The targets are for a class of 1,000.
         yield Figure(f"{name} (median)", statistics.median(seconds), c, target if students <= 1000 else None)
     for name in ("home", "lesson 1", "exercise"):
