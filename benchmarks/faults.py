@@ -21,7 +21,7 @@ import psutil
 
 from tests.samples import HALF_GRADIENT, RIGHT, SLOW, UNPARSABLE
 
-from .programs import Program, wait_until
+from .programs import Program, has_ended, wait_until
 from .site import Site, Visitor, running_site
 
 SENDERS = 4
@@ -96,7 +96,8 @@ class FaultRun:
     def kill_one(self, wanted: Callable[[psutil.Process], bool], programs: list[Program]) -> None:
         def killed() -> bool:
             with suppress(psutil.NoSuchProcess):
-                if found := [each for program in programs for each in program.family()[1:] if wanted(each)]:
+                family = [each for program in programs for each in program.family()[1:]]
+                if found := [each for each in family if not has_ended(each) and wanted(each)]:
                     self.draw.choice(found).kill()
                     return True
             return False

@@ -5,6 +5,7 @@ import os
 import socket
 from collections.abc import Callable
 from datetime import datetime, timedelta
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from django.db import transaction
@@ -34,6 +35,7 @@ LIMITS: dict[int, Limits] = {
 }
 # The rush lane pays only when others are waiting. Otherwise it would just delay code that needs a little longer.
 BACKED_UP = timedelta(seconds=0.5)
+HOST = socket.gethostname()[:80]
 MAX_TRIES = 3
 # A lease is this much longer than its run may take. A dead worker's submission is then graded within a minute.
 LEASE_MARGIN_SECONDS = 5
@@ -98,6 +100,14 @@ def retry(faults: QuerySet[Grading]) -> int:
     return count
 
 
+def hand_back_after_restart() -> None:
+    """What this machine was grading when it went down is not to blame, and need not wait out its lease."""
+    running = Grading.objects.unfinished().filter(status=Status.RUNNING, worker__startswith=f"{HOST}:")
+    for worker in set(running.values_list("worker", flat=True)):
+        if not Path("/proc", worker.rpartition(":")[2]).exists():
+            running.filter(worker=worker).update(status=Status.QUEUED, tries=F("tries") - 1, lease_until=timezone.now())
+
+
 def post_score(submission_id: int, report: dict[str, Any]) -> None:
     Work.objects.filter(pk=submission_id).update(score=report["score"], uses_attempt=report["uses_attempt"])
 
@@ -112,7 +122,7 @@ def _claim(may_be_slow: bool) -> Claim | None:
         lane = max(found.lane, Lane.RUSH if now - found.queued_at > BACKED_UP else Lane.FAST)
         lease = timedelta(seconds=wall_seconds(LIMITS[lane].cpu_seconds) + LEASE_MARGIN_SECONDS)
         changes: dict[str, Any] = {"lane": lane, "tries": found.tries + 1, "lease_until": timezone.now() + lease}
-        _update(found, status=Status.RUNNING, worker=f"{socket.gethostname()[:80]}:{os.getpid()}", **changes)
+        _update(found, status=Status.RUNNING, worker=f"{HOST}:{os.getpid()}", **changes)
     return found._replace(**changes)
 
 

@@ -10,7 +10,7 @@ from django.db import Error, connection
 from classroom.catalog import courses
 from exercises.doorbell import ring, wait_for_ring
 from exercises.lanes import WORKERS
-from exercises.queue import drain
+from exercises.queue import drain, hand_back_after_restart
 from exercises.running import sandbox
 from graders.exercise import ExerciseError, load_exercise
 
@@ -25,6 +25,8 @@ TASK_SECONDS = 2
 def warm_up() -> None:
     """Before forking, so that all workers share one sandbox and one copy of the graders."""
     sandbox().warm()
+    with suppress(Error):  # Then the leases run out instead.
+        hand_back_after_restart()
     for course in courses().values():
         for activity in course.all("exercise"):
             with suppress(ExerciseError):  # Its page and its submissions report the cause.

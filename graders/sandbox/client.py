@@ -100,6 +100,8 @@ def _collect(job: Job, parent: socket.socket, channel: socket.socket, output: in
     if last is None:
         if (status := parent.recv(1)) == wire.STARVED:
             raise SandboxBusy("The sandbox got too little of this busy machine.")
+        if not status:
+            raise SandboxBusy("The sandbox's parent was killed.")
         if status not in ENDINGS:
             raise SandboxFault("The sandbox was killed from outside.")
         run = replace(run, ending=ENDINGS[status])

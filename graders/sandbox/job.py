@@ -12,7 +12,7 @@ class SandboxFault(Exception):
 
 
 class SandboxBusy(SandboxFault):
-    """The job got too little of a busy machine. The code is not the cause, so it can simply run again."""
+    """The job got too little of a busy machine, or lost its parent. The code is not the cause, so it can run again."""
 
 
 class SandboxUnavailable(SandboxFault):

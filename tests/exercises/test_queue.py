@@ -100,6 +100,15 @@ def test_a_dead_workers_submission_is_graded_when_its_lease_ends(student, batch_
     assert fresh(grading).outcome == "passed"
 
 
+def test_a_restart_hands_back_what_its_dead_workers_held_at_no_cost(enroll, batch_gd):
+    dead, live = submit(enroll(), batch_gd, RIGHT), submit(enroll(), batch_gd, RIGHT)
+    assert queue._claim(may_be_slow=True) and queue._claim(may_be_slow=True)
+    Grading.objects.filter(pk=dead.pk).update(worker=f"{queue.HOST}:{2**23}")
+    queue.hand_back_after_restart()
+    queue.drain()
+    assert [(fresh(each).status, fresh(each).tries) for each in (dead, live)] == [("graded", 1), ("running", 1)]
+
+
 def test_a_worker_that_lost_its_claim_saves_nothing(student, batch_gd):
     grading = submit(student, batch_gd, RIGHT)
     stale = queue._claim(may_be_slow=True)

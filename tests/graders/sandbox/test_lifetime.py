@@ -47,7 +47,7 @@ def test_a_killed_process_is_our_fault_and_the_next_run_works(own, victim):
         running = pool.submit(sandbox.run, SLEEPER)
         child = working_child(parent)
         {"parent": parent, "child": child}[victim].kill()
-        assert isinstance(running.exception(), SandboxFault)
+        assert type(running.exception()) is {"parent": SandboxBusy, "child": SandboxFault}[victim]
     wait_until(lambda: has_ended(child))
     assert sandbox.run(Job("print(1)")).output == "1\n"
 
