@@ -35,6 +35,11 @@ def _call(function: Any, *arguments: Any) -> int:
     return result
 
 
+def memory_file() -> int:
+    """Conda's builds of Python lack `os.memfd_create`."""
+    return _call(libc.memfd_create, b"gdcourse", 0)
+
+
 def die_with(starter: int) -> None:
     _call(libc.prctl, PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
     if os.getppid() != starter:
@@ -111,7 +116,7 @@ def _filter(files: bool) -> bytes:
     if files:
         writing = sum(getattr(os, flag) for flag in policy.WRITING_FLAGS)
         rules.add_rule(seccomp.ALLOW, "openat", seccomp.Arg(2, seccomp.MASKED_EQ, writing, 0))
-    with os.fdopen(os.memfd_create("filter"), "w+b") as file:
+    with os.fdopen(memory_file(), "w+b") as file:
         rules.export_bpf(file)
         file.seek(0)
         return file.read()

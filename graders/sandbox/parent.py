@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from graders.sandbox import child, libraries, policy, wire
-from graders.sandbox.lock import Lock, die_with, libc, strongest_lock
+from graders.sandbox.lock import Lock, die_with, libc, memory_file, strongest_lock
 
 # No submitted code can send these, not even to itself.
 FROM_OUTSIDE = {signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGQUIT}
@@ -181,7 +181,7 @@ class Parent:
     def fork(self) -> Spare:
         ours, theirs = socket.socketpair()
         with ours, theirs:
-            output = os.memfd_create("output")
+            output = memory_file()
             # os.fork would also run the libraries' handlers, which repair threads that this process does not have.
             if (pid := libc.fork()) == 0:
                 try:
