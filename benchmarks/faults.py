@@ -121,7 +121,7 @@ def is_sandbox_parent(process: psutil.Process) -> bool:
 
 
 def is_grader(process: psutil.Process) -> bool:
-    return process.name() == "gdcourse-grader" or "worker" in process.cmdline()
+    return process.name() in ("gdcourse-grader", "gdcourse-celery")
 
 
 def restart(program: Program, after: float = 0.2, everything: bool = False) -> None:

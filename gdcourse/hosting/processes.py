@@ -44,7 +44,7 @@ def die_with_parent() -> None:
     _prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
-def prepare_to_fork() -> None:
+def _prepare_to_fork() -> None:
     connections.close_all()
     # Otherwise the first collection in each child copies every page that they could share.
     gc.collect()
@@ -58,7 +58,7 @@ def prepare_to_fork() -> None:
 def supervise(jobs: Sequence[tuple[str, Callable[[], object]]]) -> None:
     """Runs each job in a process of its own until SIGTERM or Ctrl-C."""
     stop_on(signal.SIGTERM, signal.SIGINT)
-    prepare_to_fork()
+    _prepare_to_fork()
     running = [_start(*job) for job in jobs]
     while not is_stopping():
         wait([process.sentinel for process in running], timeout=0.25)

@@ -14,7 +14,7 @@ from exercises.queue import drain, hand_back_after_restart
 from exercises.running import sandbox
 from graders.exercise import ExerciseError, load_exercise
 
-from .processes import is_stopping, prepare_to_fork
+from .processes import is_stopping, supervise
 
 log = logging.getLogger(__name__)
 
@@ -51,10 +51,10 @@ def celery_worker(name: str) -> None:
             ring()
 
     warm_up()
-    prepare_to_fork()
     log.info("Grading with %d processes", WORKERS)
     alone = ["--without-mingle", "--without-gossip", "--without-heartbeat"]
-    app.start(["--quiet", "worker", f"--hostname={name}", f"--concurrency={WORKERS}", *alone])
+    arguments = ["--quiet", "worker", f"--hostname={name}", f"--concurrency={WORKERS}", *alone]
+    supervise([("celery", lambda: app.start(arguments))])
 
 
 def _drain_until(should_stop: Callable[[], bool]) -> None:

@@ -97,8 +97,9 @@ def cannot_write_files(sandbox: Sandbox) -> None:
             *(f"os.{change}({old}, 0)" for change in ("truncate", "chmod")),
             *(f"os.{change}({old}, {new})" for change in ("rename", "link", "symlink")),
             *(f"os.{change}({old})" for change in ("remove", "utime")),
-            "os.memfd_create('scratch')",
         )
+        # A refusal gives -1, which cannot be closed.
+        _refused(sandbox, "import ctypes; os.close(ctypes.CDLL(None).memfd_create(b'x', 0))", kinds=("OSError",))
         _expect(list(file.parent.iterdir()) == [file] and file.stat() == before, "the file was changed")
 
 
