@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
+from graders.descent.shuffled.batches import audit
 from graders.grading import grade, seed_for, try_example
 from graders.sandbox import Call, Limits, Opaque, Run, SandboxFault
 from tests.graders.course import NAMES, exercise
@@ -207,3 +208,13 @@ def test_whatever_a_function_returns_gets_a_report(name, damage, position, every
     report = grade(found, "pass", 0, Replies(answer))
     assert report.outcome == "passed" or (report.findings and report.score < 1)
     json.dumps(report.as_json(), allow_nan=False)
+
+
+def test_an_epoch_that_uses_an_example_twice_is_faulted_at_that_step():
+    case = exercise("sgd-decay").grader.worked_example()
+    problem, path = case.problem, [case.problem.start]
+    for rate in problem.rates(2).ravel():
+        row, target = problem.X[0], problem.y[0]
+        path.append(path[-1] - rate * 2 * (row @ path[-1] - target) * row)
+    found = audit(problem, np.array(path))
+    assert (found.fault, found.wrong_row) == ("repeat", 2)
