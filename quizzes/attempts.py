@@ -7,8 +7,9 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from classroom.catalog import activity_of
-from classroom.courses import Activity
+from classroom.courses import Activity, Course
 from classroom.models import Assignment, Enrollment
+from classroom.terms import holds_marks
 from classroom.work import Refused, start_work, why_not
 
 from .asking import Asked, ask_quiz
@@ -57,7 +58,11 @@ def next_attempt(enrollment: Enrollment, assignment: Assignment, last: Attempt) 
     return _save(_new_attempt(enrollment, assignment, last))
 
 
-def public_questions(activity: Activity) -> list[Asked]:
+def public_questions(course: Course, activity: Activity) -> list[Asked]:
+    """Refused while the quiz is some section's test, whose students need only sign out to read the explanations."""
+    tests = Assignment.objects.filter(is_test=True, name=activity.name, section__course=course.name)
+    if any(holds_marks(each, timezone.now()) for each in tests.select_related("section")):
+        raise Refused("A class has this quiz as a test. It will be back here once that has closed.", 403)
     return ask_quiz(activity.path, _seed("public", activity.name), drawn=False)
 
 

@@ -26,7 +26,7 @@ def quiz_html(request: HttpRequest, course: Course, activity: Activity, enrollme
             require_opened(enrollment, assignment)
             sheet = working_sheet(enrollment, assignment, current_attempt(enrollment, assignment))
         else:
-            sheet = public_sheet(course, activity, public_questions(activity), {})
+            sheet = public_sheet(course, activity, public_questions(course, activity), {})
     except (Refused, Http404) as refusal:
         return format_html('<p class="notice"><strong>{}.</strong> {}</p>', activity.title, refusal)
     except CourseError as error:

@@ -77,7 +77,7 @@ def public_quiz(request: HttpRequest, course: str, name: str) -> HttpResponse:
     activity = found and found.find("quiz", name)
     if not (found and found.public and activity and activity.lesson):
         raise Http404("No public lesson has such a quiz.")
-    questions, marks, problem = public_questions(activity), {}, None
+    questions, marks, problem = public_questions(found, activity), {}, None
     if request.method == "POST":
         try:
             position = _position(request, questions)

@@ -8,7 +8,6 @@ from django.utils import timezone
 from classroom.catalog import activity_of, courses
 from classroom.gradebook import own_cell
 from classroom.models import Adjustment, Work
-from quizzes.attempts import public_questions
 from quizzes.embed import quiz_html
 from tests.quizzes.taking import forms_in, words_in
 
@@ -68,11 +67,25 @@ def test_only_staff_see_a_quiz_before_it_opens(take, instructor, rf):
 
 
 def test_a_test_draws_each_students_own_numbers_from_the_first_attempt(take, enroll):
+    public = {each.text for each in take().attempt.questions}
     takers = [take(who=enroll(), is_test=True) for _ in range(5)]
-    public = {each.text for each in public_questions(activity_of(takers[0].assignment))}
     papers = {tuple(each.text for each in taker.attempt.questions) for taker in takers}
     assert len(papers) == 5
     assert not any(public.intersection(paper) for paper in papers)
+
+
+def test_signing_out_shows_nothing_of_a_test_until_it_has_closed_for_everyone(take, client, enroll):
+    lesson, quiz = (f"/courses/gradient-descent/{kind}/gradient-descent/" for kind in ("lessons", "quizzes"))
+    form = forms_in(client.get(quiz))[3] | {"response": 0}
+    taker = take(is_test=True, due_at=hours(-1))
+    extension = Adjustment.objects.create(assignment=taker.assignment, enrollment=enroll(), extended_to=hours(1))
+    assert client.get(quiz).status_code == client.post(quiz, form).status_code == 403
+    assert "has this quiz as a test" in client.get(lesson).text
+    assert form["seen"] not in client.get(lesson).text
+    assert forms_in(client.get("/courses/gradient-descent/quizzes/stochastic-descent/"))
+    extension.delete()
+    assert client.post(quiz, form).status_code == 200
+    assert form["seen"] in client.get(lesson).text
 
 
 @pytest.mark.parametrize("name", ["gradient-descent", "stochastic-descent"])
