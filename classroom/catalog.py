@@ -64,6 +64,12 @@ def assignments_of(section: Section) -> list[Assignment]:
     return assignments
 
 
+def follow_courses() -> None:
+    """A chore. Otherwise a removed activity would count as missed if its deadline came before anybody looked."""
+    for section in Section.objects.filter(archived_at=None):
+        assignments_of(section)
+
+
 def assignment_in(section: Section, kind: str, name: str) -> Assignment:
     found = section.assignments.filter(kind=kind, name=name).first()
     found = found or next((each for each in assignments_of(section) if (each.kind, each.name) == (kind, name)), None)

@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from classroom.accounts.mail import send_letters
 from classroom.accounts.throttle import forget_old_tries
+from classroom.catalog import follow_courses
 from exercises.doorbell import ring
 from exercises.models import Grading
 from gdcourse.hosting.processes import is_stopping
@@ -40,6 +41,7 @@ def upkeep() -> None:
         (notice_changes, 2),
         (send_scores, 1),
         (sync_classes, 3),
+        (follow_courses, 30),
         (forget_old_tries, 3600),
         (forget_old_launches, 3600),
         (lambda: call_command("clearsessions"), 24 * 3600),

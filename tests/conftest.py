@@ -1,8 +1,11 @@
 import itertools
 import os
+import shutil
 
 import pytest
 from hypothesis import settings
+
+from gdcourse.folders import BUNDLED_COURSE
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
@@ -86,3 +89,10 @@ def client_for():
         return client
 
     return client_for
+
+
+@pytest.fixture
+def course_copy(tmp_path, settings):
+    """The site serves a copy of the bundled course, which a test may edit."""
+    settings.COURSE_FOLDERS = [shutil.copytree(BUNDLED_COURSE, tmp_path / BUNDLED_COURSE.name)]
+    return settings.COURSE_FOLDERS[0]

@@ -1,0 +1,62 @@
+import shutil
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from classroom import catalog
+from classroom.gradebook import grade_rows
+from classroom.models import Work
+
+
+@pytest.fixture
+def exercises(course_copy, monkeypatch):
+    monkeypatch.setattr(catalog, "REREAD_SECONDS", 1e-9)
+    return course_copy / "exercises"
+
+
+def grades_in(name, *students, now=None):
+    assignments = [each for each in catalog.assignments_of(students[0].section) if each.name == name]
+    return [
+        (cell.grade.state, cell.grade.points, cell.possible)
+        for row in grade_rows(students, assignments, now=now)
+        for cell in row.cells
+    ]
+
+
+def test_a_removed_exercise_keeps_its_grades_and_nobody_misses_its_deadline(exercises, enroll, batch_gd):
+    done, not_done = enroll(), enroll()
+    Work.objects.create(enrollment=done, assignment=batch_gd, score=0.5)
+    batch_gd.due_at = timezone.now() + timedelta(days=1)
+    batch_gd.save()
+    shutil.rmtree(exercises / "batch-gd")
+    catalog.follow_courses()
+    batch_gd.refresh_from_db()
+    assert batch_gd.removed
+    later = batch_gd.due_at + timedelta(days=1)
+    assert grades_in("batch-gd", done, not_done, now=later) == [("graded", 5, 10), ("not-started", None, 0)]
+
+
+def test_a_removed_exercise_that_nobody_did_leaves_the_gradebook_until_it_is_back(exercises, student, batch_gd):
+    away = (exercises / "batch-gd").rename(exercises.parent / "_away")
+    assert not grades_in("batch-gd", student)
+    away.rename(exercises / "batch-gd")
+    assert batch_gd in catalog.assignments_of(student.section)
+
+
+def test_grades_and_rules_follow_a_renamed_exercise(exercises, student, batch_gd):
+    Work.objects.create(enrollment=student, assignment=batch_gd, score=0.5)
+    batch_gd.points = 30
+    batch_gd.save()
+    (exercises / "batch-gd").rename(exercises / "descent")
+    with (exercises.parent / "course.toml").open("a") as file:
+        file.write('\n[renamed]\nbatch-gd = "descent"\n')
+    assert grades_in("descent", student) == [("graded", 15, 30)]
+    assert not grades_in("batch-gd", student)
+
+
+def test_an_archived_section_keeps_the_activities_that_it_had(exercises, student, section, batch_gd):
+    section.archived_at = timezone.now()
+    section.save()
+    shutil.rmtree(exercises / "batch-gd")
+    assert grades_in("batch-gd", student) == [("not-started", None, 10)]
