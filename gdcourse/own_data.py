@@ -38,7 +38,10 @@ def own_data(user: User) -> Data:
 
     submitted = {"code": F("submission__code"), "at": F("submission__work__created_at")}
     adjusted = ["extended_to", "extra_attempts", "excused", "override_points", "comment"]
-    details = ["role", "student_id", "group", "canvas_id", "login", "dropped"]
+    details = ["role", "group", "dropped"]
+    # A roster gives these to an address, which whoever holds an unconfirmed account may only have typed.
+    if user.email_verified or user.is_guest:
+        details += ["student_id", "canvas_id", "login"]
     return {
         "account": list(User.objects.filter(pk=user.pk).values("name", "email", "time_zone", "last_login")),
         "sections": [

@@ -67,6 +67,14 @@ def test_a_download_of_ones_own_has_no_reasons_keys_or_held_marks(sam, quiz):
     assert "0.625" not in text
 
 
+def test_typing_a_classmates_address_does_not_reveal_their_student_id(sam):
+    sam.user.set_password("a long password")
+    for is_confirmed in (False, True):
+        sam.user.email_verified = is_confirmed
+        sam.user.save()
+        assert ("qsam-id" in visitor(sam.user).get("/accounts/profile/data/").text) == is_confirmed
+
+
 def test_erasing_asks_first_then_leaves_no_trace_and_spares_classmates(sam):
     before = whole_database()
     assert CliRunner().invoke(main, ["person", "erase", sam.user.email], input="n\n").exit_code == 1
