@@ -54,6 +54,12 @@ class GradingQuerySet(models.QuerySet["Grading"]):
     def unfinished(self) -> "GradingQuerySet":
         return self.filter(finished_at=None)
 
+    def set_aside(self) -> "GradingQuerySet":
+        """Those that wait for staff's retry. An archived section's stay as they are, since its grades are frozen."""
+        # As a list, since the databases would rather walk every section's work than use the index of the few faults.
+        faults = list(self.filter(status=Grading.Status.FAULT).values_list("pk", flat=True))
+        return self.filter(pk__in=faults, is_current=True, submission__work__assignment__section__archived_at=None)
+
 
 class Grading(models.Model):
     """One time that a submission is graded: first a place in the queue, then its report."""

@@ -12,7 +12,7 @@ from ..access import in_section, signed_in
 from ..accounts.passwords import ways_in
 from ..catalog import assignments_of
 from ..links import address_of
-from ..models import Enrollment, Role, Section, User
+from ..models import Enrollment, Role, Section, User, Work
 from ..models.sections import new_join_code
 from .forms import CopyForm, NewSectionForm, SettingsForm
 from .lifecycle import copy_section, create_section, first_date, require_unarchived, save_because
@@ -73,6 +73,9 @@ def archive(request: HttpRequest, me: Enrollment) -> HttpResponse:
         section.archived_at = None if undo else timezone.now()
         save_because(section, "Brought the section back" if undo else "Archived the section", "archived_at", by=me.user)
     messages.success(request, "The section takes work again." if undo else "Archived. Its grades are frozen.")
+    if not undo and (unscored := Work.objects.filter(assignment__section=section, score=None).count()):
+        advice = "If the grader failed on any, bring the section back, and retry them under Queue and workers."
+        messages.warning(request, f"Submissions with no score yet: {unscored}. {advice}")
     return redirect("section-settings", section.slug)
 
 

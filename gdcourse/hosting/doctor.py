@@ -88,7 +88,7 @@ def _broker() -> str:
 
 def _queue() -> str:
     waiting = Grading.objects.unfinished().count()
-    set_aside = Grading.objects.filter(status=Grading.Status.FAULT, is_current=True).count()
+    set_aside = Grading.objects.set_aside().count()
     detail = f"{waiting} waiting, {set_aside} set aside."
     if grading_has_stalled():
         raise Unwell(f"Grading has stalled, or the site is not running: {detail}")

@@ -42,7 +42,7 @@ def status(request: HttpRequest) -> HttpResponse:
     staffed = user.enrollments.filter(role__gte=Role.ASSISTANT, dropped=False).values("section")
     if not (user.is_superuser or staffed):
         raise PermissionDenied("Only staff may see the queue.")
-    faults = Grading.objects.filter(status=Grading.Status.FAULT, is_current=True)
+    faults = Grading.objects.set_aside()
     own_faults = faults.filter(submission__work__assignment__section__in=staffed)
     retryable = faults if user.is_superuser else own_faults
     if request.method == "POST":

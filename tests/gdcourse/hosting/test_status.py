@@ -59,3 +59,15 @@ def test_staff_see_and_retry_what_was_set_aside_in_their_sections_only(client_fo
     assistant.post("/status/")
     drain()
     assert Grading.objects.get().outcome == "passed"
+
+
+def test_a_retry_leaves_an_archived_sections_grades_alone_until_it_is_back(client_for, instructor, student, batch_gd):
+    submit(student, batch_gd, RIGHT)
+    set_aside()
+    client = client_for(instructor)
+    assert "no score yet: 1" in client.post("/sections/spring/settings/archive/", follow=True).text
+    client.post("/status/")
+    assert Grading.objects.get().status == "fault"
+    client.post("/sections/spring/settings/archive/", {"undo": ""})
+    client.post("/status/")
+    assert Grading.objects.get().status == "queued"
