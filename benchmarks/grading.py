@@ -16,14 +16,13 @@ import numpy as np
 
 from benchmarks.submissions import submissions
 from benchmarks.unit import measure_c, new_interpreter
+from exercises.lanes import FAST
 from gdcourse.folders import BUNDLED_COURSE
 from graders.exercise import Exercise, load_exercise
 from graders.grading import grade
 from graders.sandbox import Limits, Sandbox
 
 REPEATS = 30
-# The limit of the queue's first run, after which an endless loop moves to the slow lane.
-FIRST_RUN = Limits(cpu_seconds=0.25)
 CALL_ALL = "\nimport pickle, sys\nfor arguments in pickle.load(sys.stdin.buffer): {}(*arguments)"
 
 
@@ -51,7 +50,7 @@ def rows(names: Sequence[str] = ()) -> Iterator[Row]:
 def _exercise_rows(exercise: Exercise, sandbox: Sandbox) -> Iterator[Row]:
     c = measure_c(5)
     for what, code in submissions(exercise).items():
-        limits, repeats = (FIRST_RUN, 2) if what == "endless" else (Limits(), REPEATS)
+        limits, repeats = (FAST, 2) if what == "endless" else (Limits(), REPEATS)
         report = grade(exercise, code, 0, sandbox, limits)
         if (report.outcome == "passed") != what.startswith("right"):
             raise RuntimeError(f"{exercise.name}: the {what} submission's outcome is {report.outcome}")

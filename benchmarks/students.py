@@ -10,9 +10,9 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
 from urllib.parse import urlencode
 
-from exercises.lanes import CORES
 from gdcourse.folders import BUNDLED_COURSE
 from graders.exercise import load_exercise
+from graders.sandbox import CORES
 
 from .figures import Figure, p95, timed
 from .site import Site, Visitor

@@ -7,7 +7,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from exercises.lanes import CORES
+from graders.sandbox import CORES
 
 SIX_CASES = """
 import numpy as np

@@ -1,13 +1,15 @@
-"""Keeps at most half of a machine's workers in the slow lane."""
+"""The queue's lanes: what each allows, and keeping at most half of a machine's workers in the slow one."""
 
 import fcntl
-import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+from graders.sandbox import CORES, Limits
+
+# By `Grading.Lane`.
+LIMITS = RUSH, FAST, SLOW = Limits(cpu_seconds=0.04), Limits(cpu_seconds=0.25), Limits()
 WORKERS = 2 * CORES
 
 # A place is a lock on one byte of a file that forked workers share. A worker that dies frees its own.

@@ -16,11 +16,11 @@ from classroom.catalog import activity_named
 from classroom.models import Assignment, Work
 from graders.exercise import load_exercise
 from graders.grading import grade
-from graders.sandbox import Limits, SandboxBusy, SandboxUnavailable
+from graders.sandbox import SandboxBusy, SandboxUnavailable
 from graders.sandbox.policy import wall_seconds
 
 from .doorbell import ring
-from .lanes import slow_place
+from .lanes import LIMITS, slow_place
 from .models import QUEUE_ORDER, Grading
 from .running import sandbox
 
@@ -28,11 +28,6 @@ log = logging.getLogger(__name__)
 
 Lane, Status = Grading.Lane, Grading.Status
 
-LIMITS: dict[int, Limits] = {
-    Lane.RUSH: Limits(cpu_seconds=0.04),
-    Lane.FAST: Limits(cpu_seconds=0.25),
-    Lane.SLOW: Limits(),
-}
 # The rush lane pays only when others are waiting. Otherwise it would just delay code that needs a little longer.
 BACKED_UP = timedelta(seconds=0.5)
 HOST = socket.gethostname()[:80]

@@ -99,6 +99,11 @@ class Report:
         return _fields(self) | {"findings": findings, "mistakes": self.mistakes, "feedback": self.feedback}
 
 
+def percent(score: float) -> int:
+    """Only a pass shows as 100."""
+    return 100 if score == 1 else min(round(score * 100), 99)
+
+
 def _fields(record: Any) -> dict[str, Any]:
     """As `dataclasses.asdict`, which takes longer to copy a picture's numbers than we take to grade."""
     return {name: _fields(value) if is_dataclass(value) else value for name, value in vars(record).items()}

@@ -10,6 +10,8 @@ from graders.grader import Answer, Array, Mistake
 from graders.report import Finding
 from graders.sandbox.job import Opaque
 
+BY_HAND = "Work the example in the task by hand, and print your own numbers beside each stage of it."
+
 NO_RETURN = Mistake(
     "no-return",
     "Your function returns nothing",

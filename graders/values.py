@@ -125,7 +125,7 @@ class Values(Grader):
         return Finding(
             f"{name} is not right",
             evidence=evidence if self._same(factor * expected, actual) else "",
-            hint="Work the example in the task by hand, and print your own numbers beside each stage of it.",
+            hint=returns.BY_HAND,
         )
 
     def imitations(self, solution: Function) -> Iterator[Imitation]:

@@ -10,24 +10,20 @@ from django.utils.safestring import SafeString
 from classroom.catalog import courses
 from classroom.markdown import highlight_code
 from classroom.models import Section
+from graders.report import percent
 
 from ..verdicts import verdict_of
 
 register = template.Library()
 register.filter("verdict", verdict_of)
 register.filter("highlighted", highlight_code)
+register.filter("percent", lambda score: f"{percent(score)}%")
 
 
 @register.filter
 def with_code(text: str) -> SafeString:
     """Backticks alone are markup: a finding may quote what the student wrote."""
     return SafeString(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(text)))
-
-
-@register.filter
-def percent(score: float) -> str:
-    """Only a pass shows as 100%."""
-    return f"{100 if score == 1 else min(round(score * 100), 99)}%"
 
 
 @register.filter

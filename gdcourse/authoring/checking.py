@@ -1,7 +1,6 @@
 """`gdcourse check`: every file of a course or an exercise, on every core."""
 
 import multiprocessing
-import os
 import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -15,7 +14,7 @@ from gdcourse.folders import BUNDLED_COURSE
 from gdcourse.lessons.checking import lesson_problems, text_problems
 from graders.exercise import ExerciseError
 from graders.proof import prove
-from graders.sandbox import Sandbox, SandboxFault
+from graders.sandbox import CORES, Sandbox, SandboxFault
 from quizzes.checking import quiz_problems
 
 from .activities import cell_problems, hint_problems, prompt_problems
@@ -90,7 +89,7 @@ def _run_all(parts: list[Part], cpu_seconds: float) -> list[Outcome]:
     if sys.platform != "linux":  # There is no sandbox either, and what is left takes a moment.
         return [_run(part) for part in parts]
     _parts[:] = parts
-    with ProcessPoolExecutor(len(os.sched_getaffinity(0)), multiprocessing.get_context("fork")) as pool:
+    with ProcessPoolExecutor(CORES, multiprocessing.get_context("fork")) as pool:
         return list(pool.map(partial(_run_in_worker, cpu_seconds), range(len(parts))))
 
 

@@ -9,6 +9,8 @@ from typing import Any
 
 import click
 
+from graders.report import percent
+
 # What code prints could otherwise move the cursor, retitle the window or reverse the text.
 CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 OUTPUT_LINES = 20
@@ -20,8 +22,7 @@ def show(file: str, report: dict[str, Any], as_json: bool) -> None:
         return
     # Windows writes to a file or pipe in an encoding that has no θ.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    percent = 100 if report["outcome"] == "passed" else min(round(report["score"] * 100), 99)
-    verdict = f"{report['outcome']}, {percent}%"
+    verdict = f"{report['outcome']}, {percent(report['score'])}%"
     verdict = click.style(verdict, fg="green" if report["outcome"] == "passed" else "red", bold=True)
     click.echo(f"{harmless(file)}: {verdict}")
     criteria = ", ".join(f"{name} {'right' if held else 'wrong'}" for name, held in report["criteria"].items())

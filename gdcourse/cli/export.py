@@ -3,6 +3,7 @@ import sys
 import click
 
 from ._django import start_django
+from ._lookup import section_named
 
 
 @click.command()
@@ -21,15 +22,10 @@ def command(section: str, chosen: str) -> None:
         raise click.UsageError(f"That is not text. Send it to a file, with: > {section}.{chosen}")
     start_django()
 
-    from classroom.models import Section
     from gdcourse.dashboard.exports import FORMATS
     from gdcourse.dashboard.exports.layouts import without_address
 
-    sections = {each.slug: each for each in Section.objects.order_by("slug")}
-    if not (found := sections.get(section)):
-        raise click.ClickException(
-            f"There is no section {section!r}. The sections: {', '.join(sections) or 'none yet'}."
-        )
+    found = section_named(section)
     FORMATS[chosen].write(found, sys.stdout.buffer)
     if chosen == "moodle":
         for student in without_address(found):

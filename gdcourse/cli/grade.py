@@ -1,6 +1,5 @@
 """`gdcourse grade`: the real grader, with no database, server or set-up."""
 
-import os
 import signal
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from graders.sandbox import Job, Sandbox, SandboxFault
+from graders.sandbox import CORES, Job, Sandbox, SandboxFault
 
 if TYPE_CHECKING:
     from graders.exercise import Exercise
@@ -84,7 +83,7 @@ def _grade_all(files: Sequence[str]) -> Iterator[Result]:
     import multiprocessing
 
     # Two for each core, because a worker waits while the sandbox runs.
-    workers = min(len(files), 2 * len(os.sched_getaffinity(0)))
+    workers = min(len(files), 2 * CORES)
     with multiprocessing.get_context("fork").Pool(workers, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
         yield from pool.imap(_grade, files)
 

@@ -1,7 +1,7 @@
 import click
 
-from ._accounts import active_account
 from ._django import start_django
+from ._lookup import active_account
 
 
 @click.command()

@@ -4,6 +4,7 @@ from typing import BinaryIO
 import click
 
 from ._django import start_django
+from ._lookup import section_named
 
 
 @click.command()
@@ -19,7 +20,6 @@ def command(section: str, file: BinaryIO, dry_run: bool, as_json: bool, domain: 
 
     from django.conf import settings
 
-    from classroom.models import Section
     from classroom.rosters.importing import apply, preview
     from classroom.rosters.problems import NeedsDomain
     from classroom.rosters.reading import read_roster
@@ -28,9 +28,7 @@ def command(section: str, file: BinaryIO, dry_run: bool, as_json: bool, domain: 
 
     if invite and not settings.HAS_MAIL:
         raise click.UsageError("--invite needs a mail server: set EMAIL_URL.")
-    if not (found := Section.objects.filter(slug=section).first()):
-        names = ", ".join(Section.objects.order_by("slug").values_list("slug", flat=True)) or "none yet"
-        raise click.ClickException(f"There is no section {section}. This site has: {names}.")
+    found = section_named(section)
     try:
         roster = read_roster(file.read(MOST_BYTES + 1), domain)
         plan = preview(found, roster) if dry_run else apply(found, roster, invite)

@@ -10,7 +10,7 @@ from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 from gunicorn.app.base import BaseApplication
 
-from exercises.lanes import CORES
+from graders.sandbox import CORES
 
 from .processes import die_with_parent
 

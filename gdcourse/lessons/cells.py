@@ -25,9 +25,6 @@ def run_cell(code: str, user_id: int | None = None) -> SafeString:
         raise Refused(str(error), 400) from error
     job = Job(code, low_priority=True)
     run = run_now(lambda sandbox: sandbox.run(job), user_id)
-    if run.ending == "wall-limit" and user_id is None:
-        # The author's own code was starved by a busy server, and that must not be kept as its output.
-        raise Refused("The server is too busy to run this cell just now. Reload the page in a moment.", 503)
     problem = None
     if run.ending != "finished":
         problem = explain_ending(run, job.limits)

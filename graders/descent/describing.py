@@ -9,9 +9,7 @@ from graders.descent.results import Result, first_wrong_row
 from graders.descent.updates import gradients_used
 from graders.grader import Array
 from graders.report import Finding
-from graders.returns import close, show
-
-BY_HAND = "Work the example in the task by hand, and print your own numbers beside each stage of it."
+from graders.returns import BY_HAND, close, show
 
 
 def describe(results: Sequence[Result], precision: float) -> list[Finding]:

@@ -3,10 +3,11 @@
 client.py ─ keeper.py starts ─ parent.py forks ─ lock.py ─ child.py runs the code ─ values.py ─ replies.py ─ client.py
 """
 
-from graders.sandbox.client import Sandbox
+from graders.sandbox.client import CORES, Sandbox
 from graders.sandbox.job import Call, Job, Limits, Opaque, Raised, Run, SandboxBusy, SandboxFault, SandboxUnavailable
 
 __all__ = [
+    "CORES",
     "Call",
     "Job",
     "Limits",

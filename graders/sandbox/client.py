@@ -12,6 +12,7 @@ from graders.sandbox import policy, wire
 from graders.sandbox.job import Ending, Job, Run, SandboxBusy, SandboxFault, SandboxUnavailable
 from graders.sandbox.keeper import Keeper
 
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 HEAVY_NAME = "|".join(policy.HEAVY_PACKAGES)
 HEAVY_IMPORT = re.compile(rf"^[ \t]*(?:from|import)[ \t][^#\n]*?\b(?:{HEAVY_NAME})\b", re.MULTILINE)
 START_SECONDS = 120

@@ -12,11 +12,11 @@ from django.utils import timezone
 from classroom.catalog import activity_of, assignments_of
 from classroom.models import Assignment, Enrollment, Section, Work
 from classroom.work import start_work, why_not
-from exercises.lanes import CORES
 from exercises.models import Grading
 from exercises.queue import drain, retry
 from exercises.submitting import submit
 from graders.exercise import load_exercise
+from graders.sandbox import CORES
 from quizzes.asking import Asked
 from quizzes.attempts import answer, current_attempt, next_attempt
 

@@ -10,7 +10,7 @@ from django.utils.text import slugify
 
 from classroom.gradebook import students_of
 from classroom.models import Assignment, Section, Work
-from exercises.templatetags.reports import percent
+from graders.report import percent
 
 from ..lookup import plain
 
@@ -27,6 +27,6 @@ def write_code(section: Section, file: IO[bytes]) -> None:
     with zipfile.ZipFile(memory, "w") as archive:
         for (student, exercise), theirs in groupby(rows.iterator(), itemgetter(0, 1)):
             for number, (_, _, score, code) in enumerate(theirs, 1):
-                result = "ungraded" if score is None else f"score-{percent(score).rstrip('%')}"
+                result = "ungraded" if score is None else f"score-{percent(score)}"
                 archive.writestr(f"{exercises[exercise]}/{folders[student]}/{number:03}-{result}.py", code)
     file.write(memory.getbuffer())

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from graders import returns
-from graders.descent.describing import BY_HAND, compare_steps, describe_ends, wrong_start
+from graders.descent.describing import compare_steps, describe_ends, wrong_start
 from graders.descent.gradients import LAST_SAMPLE_ONLY, RIGHT_SLOPE, SKIPS_A_SAMPLE
 from graders.descent.problem import lengths
 from graders.descent.records import MISSING_LAST_ROW, Head, has_repeats, heads_for, miscounted, plain_head
@@ -128,7 +128,9 @@ def _describe(results: Sequence[Result]) -> list[Finding]:
             used, right, _ = _along_nearest(result, path[: row + 4])
             compared = compare_steps(used[row - 1 :], right[row - 1 :], row)
             evidence = f"{where}, beside the batch that fits best, {compared}"
-            return [Finding(f"Step {row} is not the update for any batch", "", evidence, BY_HAND, lesson=BATCHES)]
+            return [
+                Finding(f"Step {row} is not the update for any batch", "", evidence, returns.BY_HAND, lesson=BATCHES)
+            ]
         evidence = {
             "repeat": f"step {row} uses the rows {list(found.nearest)}, and so uses one twice in an epoch.",
             "size": f"step {row} uses {len(found.nearest)} examples, which fits neither slices nor an even split.",

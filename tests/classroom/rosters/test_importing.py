@@ -36,7 +36,7 @@ def test_one_bad_row_imports_nobody_and_the_command_says_what_is_missing(section
 
     result = run("Email\na@example.org\nnonsense\n")
     assert (result.exit_code, "Line 3" in result.stderr, User.objects.count()) == (1, True, 0)
-    assert "This site has: spring" in run("a@example.org", slug="sprung").stderr
+    assert "The sections: spring" in run("a@example.org", slug="sprung").stderr
     assert "--domain" in run("Username\nzm417").stderr
     run("Username\nzm417", "--domain", "example.edu")
     assert User.objects.get().email == "zm417@example.edu"

@@ -31,7 +31,7 @@ function element(tag, className, ...children) {
 
 class ReportPicture extends HTMLElement {
   connectedCallback() {
-    // The parser and htmx may connect an element before its children.
+    // The parser may connect an element before its children.
     whenResized(this, () => this.#draw());
   }
 

@@ -1,11 +1,11 @@
-"""The account that a command was given by its address."""
+"""The account or section that a command's argument names."""
 
 from typing import TYPE_CHECKING
 
 import click
 
 if TYPE_CHECKING:
-    from classroom.models import User
+    from classroom.models import Section, User
 
 
 def active_account(email: str) -> "User":
@@ -18,3 +18,12 @@ def active_account(email: str) -> "User":
             "This site has no accounts. Give commands the server's GDCOURSE_DATA_DIR or DATABASE_URL."
         )
     raise click.ClickException(f"No account that may sign in has the address {email}.")
+
+
+def section_named(slug: str) -> "Section":
+    from classroom.models import Section
+
+    sections = {each.slug: each for each in Section.objects.order_by("slug")}
+    if slug not in sections:
+        raise click.ClickException(f"There is no section {slug!r}. The sections: {', '.join(sections) or 'none yet'}.")
+    return sections[slug]
