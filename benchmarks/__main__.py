@@ -11,9 +11,11 @@ import click
 import psutil
 
 from . import grading, peers
+from .commands import commands
+from .deadline import burst
 from .figures import Figure
 from .site import Site, running_site
-from .staff import commands, staff_pages
+from .staff import USUAL, Staff
 from .students import Class
 from .unit import measure_c
 
@@ -32,18 +34,18 @@ def memory(site: Site) -> str:
 
 def time_site(celery_workers: int, students: int) -> None:
     with running_site(celery_workers) as site:
-        members, is_large = Class(site, students), students > 1000
-        for figures in (members.submitting, members.submitting_beside_endless_loops, members.reading):
-            if not is_large:  # None of these depends on the class's size.
-                show(figures)
-        show(members.burst)
+        members = Class(site, students)
+        for figures in (members.submitting, members.submitting_beside_endless_loops, members.reading, members.working):
+            show(figures)
+        show(partial(burst, members))
         click.echo(f"  Memory (PSS, target 600 MB): {memory(site)}")
-        if not (is_large or celery_workers):
-            members.submit_many(10_000)
-            click.echo(f"  Memory after 10,000 more submissions: {memory(site)}")
-        pages, token = site.inside("big_class", students)
-        show(partial(staff_pages, site, students, pages, token))
-        show(partial(commands, site, students))
+        if students <= USUAL and not celery_workers:
+            for count in (5000, 10_000):
+                members.submit_many(5000)
+                click.echo(f"  Memory after {count:,} more submissions: {memory(site)}")
+        staff = Staff(site, students)
+        for figures in (staff.reading, partial(commands, site, students), staff.changing):
+            show(figures)
 
 
 def show(figures: Callable[[float], Iterator[Figure]]) -> None:

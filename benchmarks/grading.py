@@ -14,7 +14,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # As the gdcourse command do
 
 import numpy as np
 
-from benchmarks.submissions import submissions
+from benchmarks.submissions import submissions, varied
 from benchmarks.unit import measure_c, new_interpreter
 from exercises.lanes import FAST
 from gdcourse.folders import BUNDLED_COURSE
@@ -56,6 +56,13 @@ def _exercise_rows(exercise: Exercise, sandbox: Sandbox) -> Iterator[Row]:
             raise RuntimeError(f"{exercise.name}: the {what} submission's outcome is {report.outcome}")
         times = _time(lambda seed, code=code, limits=limits: grade(exercise, code, seed, sandbox, limits), repeats)
         yield Row(exercise.name, what, *times, c, " ".join([report.outcome, *report.mistakes]))
+    for passes, what in ((True, "right"), (False, "wrong")):
+        codes = [each.code for each in varied() if (each.exercise, each.passes) == (exercise.name, passes)]
+        # An endless loop costs whatever its limit is.
+        codes = [code for code in codes if grade(exercise, code, 0, sandbox, FAST).outcome != "timeout"]
+        if codes:
+            times = _time(lambda n, codes=codes: grade(exercise, codes[n], 0, sandbox), len(codes))
+            yield Row(exercise.name, f"varied, {what} ({len(codes)})", *times, c)
 
     # Only the course's own solution, which is trusted, runs outside the sandbox. Neither row checks an answer.
     calls = pickle.dumps([case.arguments for case in exercise.grader.draw(np.random.default_rng(0))])

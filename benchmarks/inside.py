@@ -32,13 +32,13 @@ def enroll(students: int) -> list[str]:
     return [new_token(user, "benchmark") for user in users]
 
 
-def big_class(students: int) -> tuple[list[tuple[str, str, int]], str]:
-    """Makes the section `big`, and gives its staff's pages and its instructor's token."""
+def big_class(students: int) -> tuple[list[tuple[str, str, int]], str, int]:
+    """Makes the section `big`, and gives its staff's pages, its instructor's token and the id of its batch-gd."""
     section = Section.objects.create(slug="big", name="A big class", course="gradient-descent")
-    instructor = User.objects.create_user("instructor@example.org", name="Instructor")
+    instructor = User.objects.create_user("instructor@example.org", name="Instructor", is_superuser=True)
     section.enrollments.create(user=instructor, role=Role.INSTRUCTOR)
     fill(section, students)
-    return staff_pages(section), new_token(instructor, "benchmark")
+    return staff_pages(section), new_token(instructor, "benchmark"), section.assignments.get(name="batch-gd").pk
 
 
 def sessions(section: str, count: int) -> list[str]:

@@ -9,16 +9,16 @@ import sys
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import numpy as np
 
+from gdcourse.folders import BUNDLED_COURSE
 from graders.exercise import Exercise, load_exercise
 from graders.grading import Runner, grade
 from graders.proof import judge
 from graders.sandbox import Sandbox
 
-EXERCISES = Path(__file__).parents[1] / "gdcourse/content/gradient-descent/exercises"
+EXERCISES = BUNDLED_COURSE / "exercises"
 
 # Three ways to work out Xᵀ(Xθ − y) and XᵀX.
 STYLES = {

@@ -1,49 +1,86 @@
-"""What staff and whoever hosts the site do, timed on a running site with a big class."""
+"""What staff do, timed over HTTP on a running site with a big class."""
 
+import json
+import re
 import statistics
-import subprocess
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
-from .figures import Figure, p95, timed
-from .site import GDCOURSE, Site
-from .students import CODE, PAGES, Browser
+from .browser import Browser
+from .figures import Figure, timed
+from .site import Site
+from .students import PAGES, warm_p95
+
+BIG, API = "/sections/big", "/api/sections/big"
+# The targets are for a class of this size.
+USUAL = 1000
 
 
-def staff_pages(site: Site, students: int, pages: list[Any], token: str, c: float) -> Iterator[Figure]:
-    instructor, student = (Browser(site.web.url, session) for session in site.inside("sessions", "big", 2))
-    pages += [(f"API: {each}", f"/api/sections/big/{each}", None) for each in ("gradebook", "roster", "extensions")]
-    pages += [(each.title(), f"/sections/big/{each}/", None) for each in ("people", "rules", "regrade", "log")]
-    repeats = 5 if students <= 1000 else 1
-    for name, path, target in [*pages, ("Queue and workers", "/status/", None)]:
-        seconds = timed(lambda _, path=path: instructor.open(path, Authorization=f"Bearer {token}"), repeats)
-        # The targets are for a class of 1,000.
-        yield Figure(f"{name} (median)", statistics.median(seconds), c, target if students <= 1000 else None)
-    for name in ("home", "lesson 1", "exercise"):
-        seconds = timed(lambda _, name=name: student.open(PAGES[name].replace("/class/", "/big/")), 60)[10:]
-        yield Figure(f"Page: {name}, for a student with 50 submissions (p95)", p95(seconds), c, 1 / 4)
+def roster(students: int, prefix: object) -> str:
+    return "Name,Email\n" + "".join(f"R {n},r{prefix}-{n}@example.org\n" for n in range(students))
 
 
-def commands(site: Site, students: int, c: float) -> Iterator[Figure]:
-    folder = site.web.log.parent
-    files = [Path(folder, f"{number}.py") for number in range(students)]
-    for number, file in enumerate(files):
-        file.write_text(f"{CODE['right']}# {number}\n")
-    (folder / "roster.csv").write_text("Name,Email\n" + "".join(f"R {n},r{n}@example.org\n" for n in range(students)))
-    environment = site.environment | {"GDCOURSE_TOKEN": site.command("token", "s30@example.org").stdout.strip()}
-    runs = {
-        "grade, one file": ["grade", "batch-gd", "0.py"],
-        f"grade, {students:,} files": ["grade", "batch-gd", "--json", *(file.name for file in files)],
-        "submit": ["submit", "class", "batch-gd", "0.py"],
-        "token": ["token", "s30@example.org"],
-        "login": ["login", "s30@example.org"],
-        f"roster, {students:,} rows": ["roster", "class", "roster.csv"],
-        "export": ["export", "big"],
-        "backup": ["backup", "backup.sqlite3"],
-        "doctor": ["doctor"],
-    }
-    for name, arguments in runs.items():
-        options = {"env": environment, "cwd": folder, "check": True, "stdout": subprocess.DEVNULL}
-        (seconds,) = timed(lambda _, call=[GDCOURSE, *arguments], how=options: subprocess.run(call, **how), 1)
-        yield Figure(f"gdcourse {name}", seconds, c)
+class Staff:
+    def __init__(self, site: Site, students: int) -> None:
+        self.site, self.students = site, students
+        self.pages, token, self.exercise = site.inside("big_class", students)
+        sessions = site.inside("sessions", "big", 2)
+        self.instructor, self.student = (Browser(site.web.url, session, token) for session in sessions)
+        self.ids = [each["id"] for each in json.loads(self.instructor.open(f"{API}/roster?limit=1000"))["items"][1:]]
+
+    def _figure(self, name: str, action: Callable[[int], object], c: float, target: float | None = None) -> Figure:
+        seconds = statistics.median(timed(action, 5 if self.students <= USUAL else 3))
+        return Figure(f"{name} (median)", seconds, c, target if self.students <= USUAL else None)
+
+    def reading(self, c: float) -> Iterator[Figure]:
+        others = {
+            "One student's grades": f"{BIG}/gradebook/{self.ids[0]}/",
+            "One score": f"{BIG}/gradebook/{self.ids[0]}/{self.exercise}/",
+            "Extensions": f"{BIG}/adjustments/{self.exercise}/",
+            "Regrade of one exercise": f"{BIG}/regrade/{self.exercise}/",
+            "Queue and workers": "/status/",
+            "Accounts": "/admin/classroom/user/",
+            **{each.title(): f"{BIG}/{each}/" for each in ("people", "rules", "regrade", "log", "settings", "lti")},
+            **{f"API: {each}": f"{API}/{each}" for each in ("gradebook", "roster", "extensions")},
+        }
+        for name, path, target in [*self.pages, *((name, path, None) for name, path in others.items())]:
+            yield self._figure(name, lambda _, path=path: self.instructor.open(path), c, target)
+        for name in ("home", "lesson 1", "exercise"):
+            seconds = warm_p95(lambda _, name=name: self.student.open(PAGES[name].replace("/class/", "/big/")))
+            yield Figure(f"Page: {name}, for a student with 50 submissions (p95)", seconds, c, 1 / 4)
+
+    def changing(self, c: float) -> Iterator[Figure]:
+        post, why = self.instructor.post, {"reason": "Timing"}
+
+        def extension(number: int) -> dict[str, Any]:
+            return {"extended_to": f"2099-01-{number + 1:02}T12:00:00Z"} | why
+
+        def file(number: int, prefix: str) -> dict[str, Any]:
+            return {"file": ("roster.csv", roster(self.students, f"{prefix}{number}"))}
+
+        rules, cell = f"{BIG}/rules/edit/?activity={self.exercise}", f"{BIG}/gradebook/{self.ids[0]}/{self.exercise}/"
+        actions: dict[str, Callable[[int], object]] = {
+            "Overriding a score": lambda n: post(cell, {"override_points": n} | why, 302),
+            "Changing a rule": lambda n: post(rules, {"points": n + 1, "optional": False, "policy": "best"} | why, 302),
+            f"Extending {len(self.ids):,} by page": lambda n: post(
+                f"{BIG}/adjustments/{self.exercise}/", {"student": self.ids} | extension(n), 302
+            ),
+            f"Extending {len(self.ids):,} by API": lambda n: post(
+                f"{API}/extensions", {"name": "batch-gd", "students": self.ids} | extension(n + 10)
+            ),
+            "Starting and discarding a regrade": self._start_and_discard_regrade,
+            f"Previewing a roster of {self.students:,}": lambda n: post(f"{BIG}/people/roster/", file(n, "p")),
+            "Importing it by page": lambda n: post(f"{BIG}/people/roster/", file(n, "p") | {"apply": "1"}, 302),
+            "Importing one by API": lambda n: post(f"{API}/roster", file(n, "a")),
+        }
+        for name, action in actions.items():
+            yield self._figure(name, action, c)
+
+    def _start_and_discard_regrade(self, _: int) -> None:
+        page = f"{BIG}/regrade/{self.exercise}/"
+        act = partial(self.instructor.post, f"{page}change/", expected=302)
+        act({"action": "start"})
+        started = re.search(r'name="regrade" value="(\d+)"', self.instructor.open(page).decode())
+        assert started
+        act({"action": "discard", "regrade": started[1]})

@@ -1,6 +1,9 @@
-"""Submissions to time, made by editing each exercise's solution."""
+"""Submissions to time: edits of each exercise's solution, and the tests' varied ones."""
 
 import re
+import tomllib
+from pathlib import Path
+from typing import NamedTuple
 
 from graders.exercise import Exercise
 
@@ -44,6 +47,19 @@ def submissions(exercise: Exercise) -> dict[str, str]:
         found["right, slow Python loops"] = _edited(right, LOOPS)
         found["endless"] = _starting_with("while True: pass", exercise)
     return found
+
+
+class Sample(NamedTuple):
+    exercise: str
+    code: str
+    passes: bool
+
+
+def varied() -> list[Sample]:
+    """Model-written in every style from the prompts alone, to test verdicts. No speed was tuned on them."""
+    tables = sorted(Path(__file__).parents[1].glob("tests/graders/submissions/blind-*.toml"))
+    rows = [row for table in tables for row in tomllib.loads(table.read_text(encoding="utf-8"))["submission"]]
+    return [Sample(row["exercise"], row["code"], row["passes"]) for row in rows if row.get("saved_as") != "notebook"]
 
 
 def _edited(code: str, *edits: Edit) -> str:
