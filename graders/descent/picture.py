@@ -27,12 +27,12 @@ def _trace(problem: Problem, path: Array, axes: list[int], wrong_step: int | Non
     later = range(last, FIRST_STEPS, -max(1, math.ceil((last - FIRST_STEPS) / LATER_STEPS)))
     steps = sorted({*range(min(last, FIRST_STEPS) + 1), *later, min(wrong_step or 0, last)})
     rows = path[steps]
-    return Trace(steps, _finite(rows[:, axes]), _finite(problem.losses(rows)))
+    return Trace(steps, [_short(row) for row in rows[:, axes].tolist()], _short(problem.losses(rows).tolist()))
 
 
-def _finite(array: Array) -> list:
-    finite = np.isfinite(array)
-    return (array if finite.all() else np.where(finite, array.astype(object), np.array(None))).tolist()
+def _short(numbers: list[float]) -> list[float | None]:
+    """More digits could not be seen, and would be half of every stored report."""
+    return [float(f"{each:.7g}") if math.isfinite(each) else None for each in numbers]
 
 
 def _bowl(problem: Problem, axes: list[int]) -> Bowl | None:
