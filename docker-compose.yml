@@ -37,6 +37,8 @@ services:
   worker:
     <<: *gdcourse
     command: [gdcourse, worker]
+    # When the cores are full, accepting work and serving pages come first.
+    cpu_shares: 256
     depends_on:
       web: { condition: service_healthy }
     healthcheck:

@@ -48,7 +48,7 @@ def time_site(celery_workers: int, students: int) -> None:
             show(figures)
 
 
-def show(figures: Callable[[float], Iterator[Figure]]) -> None:
+def show(figures: Callable[[float], Iterator[Figure | str]]) -> None:
     """C is measured afresh for each group, since a shared machine's speed drifts."""
     c = measure_c()
     click.echo(f" C = {c * 1e3:.0f} ms")

@@ -17,7 +17,7 @@ from .unit import c_on_every_core
 AT_ONCE = 1000
 
 
-def burst(members: Class, c: float) -> Iterator[Figure]:
+def burst(members: Class, c: float) -> Iterator[Figure | str]:
     """Everybody submits at once, one in twenty an endless loop, while one student keeps opening pages."""
     kinds = [CODE["right"], CODE["wrong, named"], CODE["right"], CODE["wrong, double"], CODE["wrong, unexplained"]]
     codes = [CODE["endless"] if n % 20 == 7 else kinds[n % 5] for n in range(len(members.tokens))]
@@ -40,8 +40,14 @@ def burst(members: Class, c: float) -> Iterator[Figure]:
             if over.wait(0.2):
                 return
 
-    with ThreadPoolExecutor(AT_ONCE + 1) as pool:
-        start, reader = time.time(), pool.submit(read)
+    def watch() -> dict[float, dict[str, float]]:
+        used = {time.time(): members.site.cpu_seconds()}
+        while not over.wait(1):
+            used[time.time()] = members.site.cpu_seconds()
+        return used
+
+    with ThreadPoolExecutor(AT_ONCE + 2) as pool:
+        start, watcher, reader = time.time(), pool.submit(watch), pool.submit(read)
         sent = [pool.submit(send, token, code) for token, code in zip(members.tokens, codes, strict=True)]
         try:
             wait(each for each, code in zip(sent, codes, strict=True) if code != CODE["endless"])
@@ -53,6 +59,12 @@ def burst(members: Class, c: float) -> Iterator[Figure]:
     finished = {row["id"]: row["finished"] for row in members.site.inside("submissions", min(ids))}
     others = [finished[pk] - start for pk, code in zip(ids, codes, strict=True) if code != CODE["endless"]]
     members.site.inside("abandon_queue")
+    # The machine's speed drifts, so this is measured on both sides of the burst.
+    all_in_c = len(ids) * (side_by_side + c_on_every_core()) / 2
     what = f"{len(ids):,} at once, none refused: 95% of those that end are graded"
-    yield Figure(what, p95(others), c, len(ids) * side_by_side / c / 3)
+    yield Figure(what, p95(others), c, all_in_c / c / 3)
+    yield f"    That is {p95(others) / all_in_c:.2f} of the time that {len(ids):,} C take on these cores"
+    used = watcher.result()
+    before, after = (used[min(used, key=lambda at, when=when: abs(at - when))] for when in (start, start + p95(others)))
+    yield "    CPU seconds until then: " + ", ".join(f"{part} {after[part] - before[part]:.1f}" for part in before)
     yield Figure("A student's page during that burst (p95)", p95(pages), c, 2)

@@ -22,7 +22,7 @@ import psutil
 from tests.samples import HALF_GRADIENT, RIGHT, SLOW, UNPARSABLE
 
 from .programs import Program, has_ended, wait_until
-from .site import Site, Visitor, running_site
+from .site import Site, Visitor, is_grader, is_sandbox, running_site
 
 SENDERS = 4
 RECOVERY_SECONDS = 60
@@ -111,17 +111,9 @@ class FaultRun:
         self.redis_is_away = False
 
 
-def is_sandbox(process: psutil.Process) -> bool:
-    return "graders" in " ".join(process.cmdline())
-
-
 def is_sandbox_parent(process: psutil.Process) -> bool:
     parent = process.parent()
     return is_sandbox(process) and bool(parent and not is_sandbox(parent))
-
-
-def is_grader(process: psutil.Process) -> bool:
-    return process.name() in ("gdcourse-grader", "gdcourse-celery")
 
 
 def restart(program: Program, after: float = 0.2, everything: bool = False) -> None:

@@ -4,6 +4,7 @@
 import json
 import sys
 import time
+from datetime import timedelta
 from typing import Any
 
 from gdcourse.cli._django import start_django
@@ -12,6 +13,7 @@ start_django()
 
 from django.db import transaction
 from django.test import Client
+from django.utils import timezone
 
 from classroom.catalog import assignments_of
 from classroom.models import Enrollment, Role, Section, User, Work
@@ -27,6 +29,7 @@ def enroll(students: int) -> list[str]:
     """Makes the section `class`, and gives each student's API token."""
     section = Section.objects.create(slug="class", name="Class", course="gradient-descent")
     assignments_of(section)
+    section.assignments.update(due_at=timezone.now() + timedelta(days=1))
     users = User.objects.bulk_create(User(email=f"s{each}@example.org", name=f"S {each}") for each in range(students))
     Enrollment.objects.bulk_create(Enrollment(section=section, user=user) for user in users)
     return [new_token(user, "benchmark") for user in users]

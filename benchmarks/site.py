@@ -8,8 +8,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -93,6 +94,24 @@ class Site:
 
     def processes(self) -> list[psutil.Process]:
         return [process for program in (self.web, *self.workers) for process in program.family()]
+
+    def cpu_seconds(self) -> dict[str, float]:
+        """So far, by part."""
+        parts: dict[str, float] = defaultdict(float, {"load generator": time.process_time()})
+        services = [process for program in (self.postgres, self.redis) if program for process in program.family()]
+        for process in self.processes() + services:
+            with suppress(psutil.Error):
+                ours = "sandbox" if is_sandbox(process) else "workers" if is_grader(process) else "web"
+                parts["PostgreSQL and Redis" if process in services else ours] += sum(process.cpu_times()[:4])
+        return parts
+
+
+def is_sandbox(process: psutil.Process) -> bool:
+    return "graders" in " ".join(process.cmdline())
+
+
+def is_grader(process: psutil.Process) -> bool:
+    return process.name() in ("gdcourse-grader", "gdcourse-celery")
 
 
 def gdcourse(environment: dict[str, str], *arguments: object) -> subprocess.CompletedProcess[str]:

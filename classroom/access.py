@@ -6,26 +6,33 @@ from typing import Any
 
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 from django.http.response import HttpResponseBase
 from django.utils import timezone
 
 from .models import Enrollment, Role, User
+from .queries import compiled_once
 
 View = Callable[..., HttpResponseBase]
 
 
 def enrollment_in(user: User, slug: str, at_least: Role = Role.STUDENT) -> Enrollment:
     """To an outsider, a section looks like one that does not exist."""
-    try:
-        enrollment = user.enrollments.select_related("section").get(section__slug=slug, dropped=False)
-    except Enrollment.DoesNotExist:
-        raise Http404("You are not in a section of that name.") from None
+    if not (found := _enrollments(user.pk, slug)):
+        raise Http404("You are not in a section of that name.")
+    enrollment = found[0]
+    enrollment.user = user
     if enrollment.role < at_least:
         raise PermissionDenied(
             f"Only a section's {'instructors' if at_least == Role.INSTRUCTOR else 'staff'} may do that."
         )
     return enrollment
+
+
+@compiled_once
+def _enrollments(user_id: int, slug: str) -> QuerySet[Enrollment]:
+    return Enrollment.objects.select_related("section").filter(user=user_id, section__slug=slug, dropped=False)
 
 
 def signed_in(request: HttpRequest) -> User:

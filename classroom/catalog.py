@@ -6,12 +6,13 @@ from functools import lru_cache
 from pathlib import Path
 
 from django.conf import settings
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import Http404
 from django.utils import timezone
 
 from .courses import Activity, Course, CourseError, load_course
 from .models import Adjustment, Assignment, Section, Work
+from .queries import compiled_once
 
 log = logging.getLogger(__name__)
 
@@ -71,11 +72,17 @@ def follow_courses() -> None:
 
 
 def assignment_in(section: Section, kind: str, name: str) -> Assignment:
-    found = section.assignments.filter(kind=kind, name=name).first()
-    found = found or next((each for each in assignments_of(section) if (each.kind, each.name) == (kind, name)), None)
+    found = _assignments(section.pk, kind, name)
+    found = found or [each for each in assignments_of(section) if (each.kind, each.name) == (kind, name)]
     if not found:
         raise Http404(f"This section has no such {kind}.")
-    return found
+    found[0].section = section
+    return found[0]
+
+
+@compiled_once
+def _assignments(section_id: int, kind: str, name: str) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(section=section_id, kind=kind, name=name).order_by()
 
 
 def _follow(course: Course, section: Section, assignments: list[Assignment]) -> bool:

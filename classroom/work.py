@@ -3,9 +3,11 @@
 from datetime import datetime
 
 from django.db import connection, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from .models import Adjustment, Assignment, Enrollment, Work
+from .queries import compiled_once
 from .terms import Terms, terms_for
 
 
@@ -18,14 +20,18 @@ class Refused(Exception):
 
 
 def start_work(
-    enrollment: Enrollment, assignment: Assignment, attempt_key: int = 0, score: float | None = None
+    enrollment: Enrollment,
+    assignment: Assignment,
+    attempt_key: int = 0,
+    score: float | None = None,
+    arrived_at: datetime | None = None,
 ) -> Work:
     """Inside a caller's transaction, the student stays locked until that ends."""
-    now = timezone.now()  # Before the lock: waiting for it makes nobody late.
+    now = arrived_at or timezone.now()  # Before the lock: waiting for it makes nobody late.
     with transaction.atomic(savepoint=False):
         # SQLite has no row locks and needs none, since a transaction there shuts out all other writers.
         if connection.features.has_select_for_update:
-            Enrollment.objects.select_for_update(no_key=True).filter(pk=enrollment.pk).exists()
+            _lock(enrollment.pk)
         if not (reason := why_not(enrollment, assignment, now, attempt_key)):
             return Work.objects.create(
                 enrollment=enrollment, assignment=assignment, created_at=now, attempt_key=attempt_key, score=score
@@ -60,12 +66,22 @@ def require_opened(enrollment: Enrollment, assignment: Assignment) -> None:
 
 
 def own_terms(enrollment: Enrollment, assignment: Assignment) -> Terms:
-    return terms_for(assignment, Adjustment.objects.filter(enrollment=enrollment, assignment=assignment).first())
+    return terms_for(assignment, *_adjustments(enrollment.pk, assignment.pk))
 
 
 def attempts_used(enrollment: Enrollment, assignment: Assignment) -> set[int]:
     work = Work.objects.filter(enrollment=enrollment, assignment=assignment, uses_attempt=True)
     return set(work.values_list("attempt_key", flat=True))
+
+
+@compiled_once
+def _lock(enrollment_id: int) -> QuerySet:
+    return Enrollment.objects.select_for_update(no_key=True).filter(pk=enrollment_id).values_list("pk")
+
+
+@compiled_once
+def _adjustments(enrollment_id: int, assignment_id: int) -> QuerySet[Adjustment]:
+    return Adjustment.objects.filter(enrollment=enrollment_id, assignment=assignment_id)
 
 
 def _local(moment: datetime, enrollment: Enrollment) -> str:

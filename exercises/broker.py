@@ -1,7 +1,11 @@
 """The Celery app. It only wakes workers: the database holds the queue."""
 
+import logging
+
 from celery import Celery
 from django.conf import settings
+
+log = logging.getLogger(__name__)
 
 DRAIN = "gdcourse.drain"
 
@@ -10,7 +14,7 @@ app.conf.update(
     task_ignore_result=True,
     task_publish_retry=False,
     broker_transport_options={
-        # A frozen Redis must not hold up a student's request.
+        # Otherwise a frozen Redis holds up whoever rings, for half a minute.
         "socket_timeout": 0.5,
         "socket_connect_timeout": 0.5,
         "max_retries": 0,
@@ -22,3 +26,14 @@ app.conf.update(
     worker_prefetch_multiplier=1,
     worker_hijack_root_logger=False,
 )
+
+
+def wake_workers(count: int = 1) -> bool:
+    """Says whether Redis took the rings."""
+    try:
+        for _ in range(count):
+            app.send_task(DRAIN, retry=False, expires=60)
+    except Exception as error:
+        log.warning("Redis did not take a ring (%s). Submissions wait in the database.", type(error).__name__)
+        return False
+    return True

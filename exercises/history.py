@@ -4,6 +4,7 @@ from django.db.models import QuerySet
 from django.http import Http404
 
 from classroom.models import Enrollment, Role, User
+from classroom.queries import compiled_once
 
 from .models import Grading
 
@@ -20,11 +21,16 @@ def own_gradings(enrollment: Enrollment) -> QuerySet[Grading]:
 
 def grading_for(reader: User, submission_id: int) -> Grading:
     """To all but its author and their section's staff, a submission looks like one that does not exist."""
-    found = Grading.objects.filter(is_current=True, submission=submission_id if 0 < submission_id < 2**63 else 0)
-    for grading in found.select_related("submission__work__assignment", "submission__work__enrollment"):
+    for grading in _current(submission_id if 0 < submission_id < 2**63 else 0):
         author = grading.submission.work.enrollment
         if author.user_id == reader.pk and not author.dropped:
             return grading
         if reader.enrollments.filter(section=author.section_id, role__gte=Role.ASSISTANT, dropped=False).exists():
             return grading
     raise Http404("You have no submission with that number.")
+
+
+@compiled_once
+def _current(submission_id: int) -> QuerySet[Grading]:
+    found = Grading.objects.filter(is_current=True, submission=submission_id)
+    return found.select_related("submission__work__assignment", "submission__work__enrollment")

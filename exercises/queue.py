@@ -14,6 +14,7 @@ from django.utils import timezone
 
 from classroom.catalog import activity_named
 from classroom.models import Assignment, Work
+from classroom.queries import compiled_once
 from graders.exercise import load_exercise
 from graders.grading import grade
 from graders.sandbox import SandboxBusy, SandboxUnavailable
@@ -52,20 +53,6 @@ class Claim(NamedTuple):
     seed: int
     exercise: str
     course: str
-
-
-_IN_ORDER = (
-    Grading.objects.unfinished()
-    .select_for_update(skip_locked=True, of=["self"])
-    .annotate(
-        code=F("submission__code"),
-        seed=F("submission__seed"),
-        exercise=F("submission__work__assignment__name"),
-        course=F("submission__work__assignment__section__course"),
-    )
-    .order_by(*QUEUE_ORDER)
-    .values_list(*Claim._fields)
-)
 
 
 def drain(should_stop: Callable[[], bool] = lambda: False) -> None:
@@ -107,11 +94,27 @@ def post_score(submission_id: int, report: dict[str, Any]) -> None:
     Work.objects.filter(pk=submission_id).update(score=report["score"], uses_attempt=report["uses_attempt"])
 
 
+@compiled_once
+def _next_up(now: datetime, slowest_lane: int) -> QuerySet:
+    return (
+        Grading.objects.unfinished()
+        .filter(lease_until__lte=now, lane__lte=slowest_lane)
+        .select_for_update(skip_locked=True, of=["self"])
+        .annotate(
+            code=F("submission__code"),
+            seed=F("submission__seed"),
+            exercise=F("submission__work__assignment__name"),
+            course=F("submission__work__assignment__section__course"),
+        )
+        .order_by(*QUEUE_ORDER)
+        .values_list(*Claim._fields)[:1]
+    )
+
+
 def _claim(may_be_slow: bool) -> Claim | None:
     now = timezone.now()
-    next_up = _IN_ORDER.filter(lease_until__lte=now, lane__lte=Lane.SLOW if may_be_slow else Lane.FAST)[:1]
     with transaction.atomic():
-        if not next_up:
+        if not (next_up := _next_up(now, Lane.SLOW if may_be_slow else Lane.FAST)):
             return None
         found = Claim(*next_up[0])
         lane = max(found.lane, Lane.RUSH if now - found.queued_at > BACKED_UP else Lane.FAST)

@@ -4,15 +4,16 @@ import hashlib
 import math
 import threading
 import time
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import IntegrityError, transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from classroom.catalog import activity_of
 from classroom.models import Assignment, Enrollment, Work
+from classroom.queries import compiled_once
 from classroom.work import Refused, start_work
 from graders.grading import seed_for
 from graders.source import check_source
@@ -23,13 +24,21 @@ from .models import Grading, Submission
 PER_MINUTE = 30
 MAX_WAITING = 10
 MINUTE = timedelta(minutes=1)
+# In `request.META`: when the web server had the whole request, which may then have waited for its turn.
+ARRIVED_AT = "gdcourse.arrived_at"
 USUALLY_READY = timedelta(seconds=0.3)
 
 # Under load, one of a web process's submission threads must stay free to accept more.
 _may_wait = threading.BoundedSemaphore(2)
 
 
-def submit(enrollment: Enrollment, assignment: Assignment, code: str, idempotency_key: str = "") -> Grading:
+def submit(
+    enrollment: Enrollment,
+    assignment: Assignment,
+    code: str,
+    idempotency_key: str = "",
+    arrived_at: datetime | None = None,
+) -> Grading:
     """Returns once the row is committed. Raises `Rejected` for what is not code, and `Refused` for the rules."""
     code = check_source(code)
     activity_of(assignment)
@@ -37,7 +46,7 @@ def submit(enrollment: Enrollment, assignment: Assignment, code: str, idempotenc
     seed = seed_for(assignment.name, str(enrollment.user_id), code, key=settings.SECRET_KEY.encode())
     try:
         with transaction.atomic():
-            work = start_work(enrollment, assignment, attempt_key=seed)
+            work = start_work(enrollment, assignment, attempt_key=seed, arrived_at=arrived_at)
             rank = _waiting_before(work)
             submission = Submission.objects.create(work=work, code=code, seed=seed, idempotency_key=key)
             grading = Grading.objects.create(submission=submission, rank=rank)
@@ -59,16 +68,21 @@ def await_report(grading: Grading) -> Grading:
     if grading.finished_at or timezone.now() > deadline or not _may_wait.acquire(blocking=False):
         return grading
     try:
-        this = Grading.objects.filter(pk=grading.pk, finished_at__isnull=False)
         while timezone.now() < deadline:
             time.sleep(pause)
             pause *= 1.2
-            if finished := this.values("status", "finished_at", "outcome", "report", "lane")[:1]:
+            if finished := _finished(grading.pk):
                 vars(grading).update(finished[0])
                 break
         return grading
     finally:
         _may_wait.release()
+
+
+@compiled_once
+def _finished(grading_id: int) -> QuerySet:
+    found = Grading.objects.filter(pk=grading_id, finished_at__isnull=False)
+    return found.values("status", "finished_at", "outcome", "report", "lane")
 
 
 def _scoped(key: str, enrollment: Enrollment, assignment: Assignment) -> str:
@@ -78,12 +92,7 @@ def _scoped(key: str, enrollment: Enrollment, assignment: Assignment) -> str:
 def _waiting_before(work: Work) -> int:
     """Counts the student's ungraded submissions, and refuses one too many."""
     since = work.created_at - MINUTE
-    others = Work.objects.filter(
-        Q(created_at__gt=since) | Q(score=None, uses_attempt=True),
-        enrollment=work.enrollment_id,
-        assignment__kind=Assignment.Kind.EXERCISE,
-        pk__lt=work.pk,
-    ).values_list("created_at", "score", "uses_attempt")
+    others = _recent_or_waiting(work.enrollment_id, since, work.pk)
     waiting = sum(score is None and uses_attempt for _, score, uses_attempt in others)
     if waiting >= MAX_WAITING:
         raise Refused(f"You have {waiting} submissions waiting. Let those finish first.", 429, retry_after=5)
@@ -92,3 +101,13 @@ def _waiting_before(work: Work) -> int:
         seconds = math.ceil((min(recent) - since).total_seconds())
         raise Refused(f"You may submit {PER_MINUTE} times a minute. Try again in {seconds} s.", 429, seconds)
     return waiting
+
+
+@compiled_once
+def _recent_or_waiting(enrollment_id: int, since: datetime, before_id: int) -> QuerySet:
+    return Work.objects.filter(
+        Q(created_at__gt=since) | Q(score=None, uses_attempt=True),
+        enrollment=enrollment_id,
+        assignment__kind=Assignment.Kind.EXERCISE,
+        pk__lt=before_id,
+    ).values_list("created_at", "score", "uses_attempt")

@@ -8,14 +8,12 @@ from collections.abc import Callable
 from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
-from django.utils import timezone
 
 from classroom.accounts.mail import send_letters
 from classroom.accounts.throttle import forget_old_tries
 from classroom.catalog import follow_courses
-from exercises.doorbell import ring
-from exercises.models import Grading
 from gdcourse.hosting.processes import is_stopping
+from gdcourse.hosting.workers import pass_rings_on, ring_while_work_waits
 from gdcourse.lti.comparing import notice_changes
 from gdcourse.lti.handshake import forget_old_launches
 from gdcourse.lti.sending import send_scores
@@ -23,20 +21,9 @@ from gdcourse.lti.syncing import sync_classes
 
 log = logging.getLogger(__name__)
 
-MOST_RINGS = 16
-
-
-def ring_while_work_waits() -> None:
-    """Makes up for rings that Redis lost."""
-    if settings.REDIS_URL:
-        claimable = Grading.objects.unfinished().filter(lease_until__lte=timezone.now())
-        for _ in range(claimable[:MOST_RINGS].count()):
-            ring()
-
 
 def upkeep() -> None:
     chores: list[tuple[Callable[[], object], float]] = [
-        (ring_while_work_waits, 2),
         (send_letters, 2),
         (notice_changes, 2),
         (send_scores, 1),
@@ -46,6 +33,8 @@ def upkeep() -> None:
         (forget_old_launches, 3600),
         (lambda: call_command("clearsessions"), 24 * 3600),
     ]
+    if settings.REDIS_URL:
+        chores += [(pass_rings_on, 0.02), (ring_while_work_waits, 2)]
     # A thread each, so that a slow platform cannot hold up the queue.
     for chore in chores:
         threading.Thread(target=_repeat, args=chore, daemon=True).start()

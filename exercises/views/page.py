@@ -18,7 +18,7 @@ from ..drafts import draft_of, opening_code
 from ..models import Grading
 from ..prompts import exercise_of, prompt_html
 from ..standing import shows_solution, standing_of
-from ..submitting import await_report, submit
+from ..submitting import ARRIVED_AT, await_report, submit
 from .fragments import history_context, progress, state_of
 from .opening import in_exercise
 
@@ -31,12 +31,13 @@ def exercise(request: HttpRequest, enrollment: Enrollment, assignment: Assignmen
     code = request.POST.get("code", "")
     by_script = request.headers.get("Accept") == "application/json"
     try:
-        grading = await_report(submit(enrollment, assignment, code, request.POST.get("key", "")))
+        grading = submit(enrollment, assignment, code, request.POST.get("key", ""), request.META.get(ARRIVED_AT))
     except (Refused, Rejected) as error:
         if by_script:
             raise
         context = _page(enrollment, assignment) | {"code": code, "refusal": str(error)}
         return render(request, "exercises/exercise.html", context, status=getattr(error, "status", 422))
+    grading = await_report(grading)
     if by_script:
         return JsonResponse(state_of(grading, enrollment.section), status=201)
     return redirect(assignment.get_absolute_url() + "#report")

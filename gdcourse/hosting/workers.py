@@ -1,18 +1,22 @@
 """The two ways of running the queue."""
 
 import logging
+import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
 
 from django.db import Error, connection
+from django.utils import timezone
 
 from classroom.catalog import courses
-from exercises.doorbell import ring, wait_for_ring
+from exercises.doorbell import wait_for_rings
 from exercises.lanes import WORKERS
+from exercises.models import Grading
 from exercises.queue import drain, hand_back_after_restart
 from exercises.running import sandbox
 from graders.exercise import ExerciseError, load_exercise
+from graders.sandbox.policy import GRADING_PRIORITY
 
 from .processes import is_stopping, supervise
 
@@ -20,6 +24,8 @@ log = logging.getLogger(__name__)
 
 # A task hands over to another after this long, since Celery can stop only between tasks.
 TASK_SECONDS = 2
+MOST_RINGS = 16
+SECONDS_WITHOUT_REDIS = 2
 
 
 def warm_up() -> None:
@@ -34,27 +40,48 @@ def warm_up() -> None:
 
 
 def built_in_worker() -> None:
+    os.nice(GRADING_PRIORITY)
     while not is_stopping():
         _drain_until(is_stopping)
         # Also wakes unrung, for ended leases and for rows that another program wrote.
-        wait_for_ring(1)
+        wait_for_rings(1)
 
 
 def celery_worker(name: str) -> None:
-    from exercises.broker import DRAIN, app
+    from exercises.broker import DRAIN, app, wake_workers
 
     @app.task(name=DRAIN, lazy=False)
     def drain_a_while() -> None:
         deadline = time.monotonic() + TASK_SECONDS
         _drain_until(lambda: time.monotonic() > deadline)
         if time.monotonic() > deadline:
-            ring()
+            wake_workers()
 
     warm_up()
     log.info("Grading with %d processes", WORKERS)
     alone = ["--without-mingle", "--without-gossip", "--without-heartbeat"]
     arguments = ["--quiet", "worker", f"--hostname={name}", f"--concurrency={WORKERS}", *alone]
-    supervise([("celery", lambda: app.start(arguments))])
+
+    def work() -> None:
+        os.nice(GRADING_PRIORITY)
+        app.start(arguments)
+
+    supervise([("celery", work)])
+
+
+def pass_rings_on() -> None:
+    """A chore. In a rush one ring stands for many, since a worker that wakes goes on until nothing waits."""
+    from exercises.broker import wake_workers
+
+    if wait_for_rings(1, most=2**16) and not wake_workers():
+        time.sleep(SECONDS_WITHOUT_REDIS)
+
+
+def ring_while_work_waits() -> None:
+    """A chore. Makes up for rings that Redis lost, and wakes more workers for a long queue."""
+    from exercises.broker import wake_workers
+
+    wake_workers(Grading.objects.unfinished().filter(lease_until__lte=timezone.now())[:MOST_RINGS].count())
 
 
 def _drain_until(should_stop: Callable[[], bool]) -> None:

@@ -37,6 +37,7 @@ def main(requests: str, starter: str, weight: str, landlock: str) -> None:
     libraries.load(heavy=weight == "heavy", files=lock.files)
     parent = Parent(socket.socket(fileno=int(requests)), lock)
     gc.freeze()
+    os.nice(policy.GRADING_PRIORITY)
     os.write(1, wire.READY)
     parent.serve()
 

@@ -50,7 +50,8 @@ WRITING_FLAGS = ["O_WRONLY", "O_RDWR", "O_CREAT", "O_TRUNC", "O_APPEND"]
 # Limits, besides the job's own on CPU time, memory and output.
 
 OPEN_FILES = 64
-LOW_PRIORITY = 5
+# Nice values. Accepting work and serving pages come before grading, and a job of low priority after it.
+GRADING_PRIORITY, LOW_PRIORITY = 7, 5
 VALUE_BYTES = 8 * 2**20
 REPLY_BYTES = 32 * 2**20
 PLOTS = 8

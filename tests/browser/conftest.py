@@ -5,7 +5,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from django.db import connection
 
-from exercises.doorbell import ring, wait_for_ring
+from exercises.doorbell import ring, wait_for_rings
 from exercises.queue import drain
 
 WCAG_22_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
@@ -28,7 +28,7 @@ def site(live_server, transactional_db, settings):
     def work():
         while not stop.is_set():
             drain(stop.is_set)
-            wait_for_ring(0.5)
+            wait_for_rings(0.5)
         connection.close()
 
     worker = threading.Thread(target=work)

@@ -12,7 +12,8 @@ from classroom.models import Work
 from classroom.work import Refused
 from exercises.models import Grading, Submission
 from exercises.queue import drain
-from exercises.submitting import submit
+from exercises.submitting import ARRIVED_AT, submit
+from gdcourse.api.tokens import new_token
 from tests.samples import HALF_GRADIENT, RIGHT, UNPARSABLE
 
 
@@ -55,6 +56,19 @@ def test_a_retry_after_the_deadline_gets_its_first_answer(student, batch_gd):
     assert submit(student, batch_gd, RIGHT, "key") == first
     with pytest.raises(Refused, match="closed"):
         submit(student, batch_gd, RIGHT, "another key")
+
+
+@pytest.mark.parametrize("by_api", [True, False])
+def test_a_submission_that_arrived_in_time_is_not_late_for_having_waited(student, batch_gd, client_for, by_api):
+    rule(batch_gd, due_at=timezone.now())
+    arrival = {ARRIVED_AT: batch_gd.due_at - timedelta(seconds=1)}
+    if by_api:
+        address, bearer = "/api/sections/spring/exercises/batch-gd/submissions", f"Bearer {new_token(student.user, '')}"
+        client_for(student).post(address, {"code": RIGHT}, "application/json", HTTP_AUTHORIZATION=bearer, **arrival)
+    else:
+        client_for(student).post(batch_gd.get_absolute_url(), {"code": RIGHT}, **arrival)
+    drain()
+    assert own_cell(student, batch_gd).grade.points == batch_gd.points
 
 
 def test_a_key_is_one_students_and_for_one_text(student, enroll, batch_gd):

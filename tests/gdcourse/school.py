@@ -14,6 +14,7 @@ from classroom.first_run import setup_link
 from classroom.links import acceptance_link, sign_in_link
 from classroom.models import Enrollment, Role, Section, User
 from exercises.drafts import save_draft
+from exercises.models import Grading
 from exercises.queue import drain
 from exercises.regrade import start_regrade
 from exercises.submitting import submit
@@ -120,6 +121,7 @@ class School:
         drain()
         regrade = start_regrade(instructor, exercise)
         drain()
+        Grading.objects.filter(pk=dropped_submission.pk).update(status="fault", fault=typed("Fault"), report=None)
 
         def respond(assignment, position):
             attempt = current_attempt(student, assignment)

@@ -4,9 +4,8 @@ import sys
 import psutil
 import pytest
 
-from benchmarks.faults import is_grader, is_sandbox
 from benchmarks.programs import has_ended, succeeds, wait_until
-from benchmarks.site import Visitor, gdcourse, running_site
+from benchmarks.site import Visitor, gdcourse, is_grader, is_sandbox, running_site
 from tests.samples import ENDLESS, RIGHT, SLOW
 
 

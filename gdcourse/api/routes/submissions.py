@@ -13,7 +13,7 @@ from classroom.catalog import assignment_in
 from classroom.models import Assignment
 from exercises.history import grading_for, own_gradings
 from exercises.models import Grading
-from exercises.submitting import await_report, submit
+from exercises.submitting import ARRIVED_AT, await_report, submit
 from graders import report as reports
 
 from ..replies import Page, Paging, or_refusal
@@ -63,7 +63,7 @@ def submit_code(
     """Answers once the submission is saved. A repeat with the same `Idempotency-Key` gets the first one back."""
     enrollment = enrollment_in(signed_in(request), section)
     assignment = assignment_in(enrollment.section, Assignment.Kind.EXERCISE, name)
-    grading = submit(enrollment, assignment, body.code, key)
+    grading = submit(enrollment, assignment, body.code, key, request.META.get(ARRIVED_AT))
     return JsonResponse(
         _in_full(grading), status=201, headers={"Location": f"/api/submissions/{grading.submission_id}"}
     )
