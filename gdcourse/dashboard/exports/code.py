@@ -1,10 +1,9 @@
 """Every submission as a file: exercise/student/number-score.py."""
 
+import io
 import zipfile
 from itertools import groupby
 from operator import itemgetter
-from shutil import copyfileobj
-from tempfile import SpooledTemporaryFile
 from typing import IO
 
 from django.utils.text import slugify
@@ -15,26 +14,19 @@ from graders.report import percent
 
 from ..lookup import plain
 
-BYTES_IN_MEMORY = 64 * 2**20
-
 
 def write_code(section: Section, file: IO[bytes]) -> None:
-    # The library seeks back after each file, which a pipe cannot do and a disk does slowly.
-    with SpooledTemporaryFile(BYTES_IN_MEMORY) as draft:
-        _write_archive(section, draft)
-        draft.seek(0)
-        copyfileobj(draft, file)
-
-
-def _write_archive(section: Section, file: IO[bytes]) -> None:
     folders = {each.pk: f"{slugify(plain(str(each)))[:40] or 'student'}-{each.pk}" for each in students_of(section)}
     exercises = dict(section.assignments.filter(kind=Assignment.Kind.EXERCISE).values_list("pk", "name"))
     work = Work.objects.filter(enrollment__in=folders, assignment__in=exercises, submission__isnull=False)
     rows = work.order_by("enrollment_id", "assignment_id", "id").values_list(
         "enrollment", "assignment", "score", "submission__code"
     )
-    with zipfile.ZipFile(file, "w") as archive:
+    # The library seeks back after each file, which a pipe cannot do and a disk does slowly.
+    memory = io.BytesIO()
+    with zipfile.ZipFile(memory, "w") as archive:
         for (student, exercise), theirs in groupby(rows.iterator(), itemgetter(0, 1)):
             for number, (_, _, score, code) in enumerate(theirs, 1):
                 result = "ungraded" if score is None else f"score-{percent(score)}"
                 archive.writestr(f"{exercises[exercise]}/{folders[student]}/{number:03}-{result}.py", code)
+    file.write(memory.getbuffer())
