@@ -15,7 +15,8 @@ CSRF_TOKEN = "x" * 32
 
 def pause_after(sent_at: float) -> float:
     """Before asking for a report again, as in the exercise page's script."""
-    return min(time.monotonic() - sent_at + 0.05, 5)
+    waited = time.monotonic() - sent_at
+    return max(min(waited + 0.05, 5), min(waited / 4, 30))
 
 
 class Browser(Visitor):

@@ -33,4 +33,15 @@ def grading_for(reader: User, submission_id: int) -> Grading:
 @compiled_once
 def _current(submission_id: int) -> QuerySet[Grading]:
     found = Grading.objects.filter(is_current=True, submission=submission_id)
-    return found.select_related("submission__work__assignment", "submission__work__enrollment")
+    # What an answer to "is it ready?" needs, since a waiting class asks that hundreds of times a second.
+    of_work = [
+        "created_at",
+        "score",
+        "assignment__name",
+        "enrollment__user",
+        "enrollment__section",
+        "enrollment__dropped",
+    ]
+    own = ["status", "lane", "queued_at", "finished_at", "outcome", "report", "submission__code"]
+    found = found.select_related("submission__work__assignment", "submission__work__enrollment")
+    return found.only(*own, *(f"submission__work__{field}" for field in of_work))

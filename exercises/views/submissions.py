@@ -23,7 +23,7 @@ def submission(request: HttpRequest, enrollment: Enrollment, work_id: int) -> Ht
     context = {
         "grading": grading,
         "work": work,
-        "assignment": work.assignment,
+        "assignment": enrollment.section.assignments.get(pk=work.assignment_id),
         "section": enrollment.section,
         "is_own": work.enrollment_id == enrollment.pk,
         "lines": range(1, grading.submission.code.rstrip("\n").count("\n") + 2),
@@ -40,6 +40,6 @@ def report(request: HttpRequest, enrollment: Enrollment, work_id: int) -> HttpRe
 
 def _grading(enrollment: Enrollment, work_id: int) -> Grading:
     grading = grading_for(enrollment.user, work_id)
-    if grading.submission.work.assignment.section_id != enrollment.section_id:
+    if grading.submission.work.enrollment.section_id != enrollment.section_id:
         raise Http404("That submission is not in this section.")
     return grading
