@@ -18,6 +18,8 @@ from .terms import holds_marks, terms_for
 LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)
 # Up to this many students, reading all of their work is quicker than asking the database to sift it.
 FEW = 10
+# From this many, describing them to the database is quicker than listing them.
+MANY = 300
 ID_RANGE = 2**38
 
 WorkByCell = dict[tuple[int, int], list[Piece]]
@@ -32,7 +34,7 @@ class Cell(NamedTuple):
     def possible(self) -> float:
         """What this adds to the total's denominator."""
         assignment, state = self.assignment, self.grade.state
-        if assignment.optional or state in ("excused", "held") or (assignment.removed and state == "not-started"):
+        if assignment.optional or state in ("excused", "held") or (assignment.removed_at and state == "not-started"):
             return 0
         return assignment.points
 
@@ -69,7 +71,7 @@ def grade_rows(
 ) -> list[Row]:
     """With `for_students`, the marks of a test that is still open are held back."""
     now = now or timezone.now()
-    among = Q(enrollment__in=[each.pk for each in enrollments], assignment__in=[each.pk for each in assignments])
+    among = Q(enrollment__in=at_least(enrollments), assignment__in=[each.pk for each in assignments])
     adjustments = {(each.enrollment_id, each.assignment_id): each for each in Adjustment.objects.filter(among)}
     all_work = Work.objects.filter(among)
     work = work_by_cell(all_work) if len(enrollments) <= FEW else _work_that_can_count(all_work)
@@ -94,6 +96,15 @@ def grade_rows(
                 grade = Grade("held", grade.terms)
             cells.append(Cell(assignment, adjustment, grade))
     return rows
+
+
+def at_least(enrollments: Sequence[Enrollment]) -> list[int] | QuerySet:
+    """For a filter that finds these people, and perhaps some of their classmates."""
+    ids = [each.pk for each in enrollments]
+    if len(ids) < MANY:
+        return ids
+    sections = {each.section_id for each in enrollments}
+    return Enrollment.objects.filter(section__in=sections, pk__range=(min(ids), max(ids))).values("pk")
 
 
 def own_cell(enrollment: Enrollment, assignment: Assignment) -> Cell:

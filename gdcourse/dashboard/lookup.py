@@ -5,7 +5,7 @@ import unicodedata
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
-from classroom.models import Assignment, Enrollment, Section
+from classroom.models import Assignment, Enrollment, Section, User
 
 
 def members_of(section: Section) -> QuerySet[Enrollment]:
@@ -30,4 +30,7 @@ def plain(text: str) -> str:
 
 
 def by_name(enrollments: QuerySet[Enrollment]) -> list[Enrollment]:
-    return sorted(enrollments, key=lambda each: (plain(str(each)), each.pk))
+    """For listing a whole class, so without the columns of their accounts that no list shows."""
+    unlisted = [field.name for field in User._meta.concrete_fields if field.name not in ("id", "name", "email")]
+    listed = enrollments.defer(*(f"user__{name}" for name in unlisted))
+    return sorted(listed, key=lambda each: (plain(str(each)), each.pk))

@@ -5,13 +5,15 @@ import pytest
 from django.utils import timezone
 
 from classroom.catalog import assignment_in, assignments_of
-from classroom.gradebook import FEW, grade_rows, own_cell
+from classroom.gradebook import FEW, MANY, grade_rows, own_cell
 from classroom.models import Adjustment, Assignment, Work
 
 NOW, DAY = timezone.now(), timedelta(days=1)
 
 
-def test_a_whole_class_gets_the_grades_that_its_students_get_one_by_one(section, enroll):
+@pytest.mark.parametrize("many", [FEW, MANY])
+def test_a_whole_class_gets_the_grades_that_its_students_get_one_by_one(section, enroll, monkeypatch, many):
+    monkeypatch.setattr("classroom.gradebook.MANY", many)
     random = Random(0)
     students, assignments = [enroll() for _ in range(FEW + 10)], assignments_of(section)
     for number, each in enumerate(assignments):

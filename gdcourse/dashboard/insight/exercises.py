@@ -8,6 +8,7 @@ from statistics import median_low
 
 from django.db.models import Case, Field, When
 
+from classroom.gradebook import at_least
 from classroom.models import Assignment, Enrollment, Work
 from exercises.models import Grading
 
@@ -65,7 +66,7 @@ class ExerciseInsight:
 def exercise_insights(students: list[Enrollment], exercises: list[Assignment]) -> list[ExerciseInsight]:
     """A mistake is being made now if it is in the latest graded submission of a student who has not passed."""
     insights = {each.pk: ExerciseInsight(each) for each in exercises}
-    graded = Work.objects.filter(assignment__in=exercises, enrollment__in=[each.pk for each in students])
+    graded = Work.objects.filter(assignment__in=exercises, enrollment__in=at_least(students))
     graded = graded.filter(score__isnull=False).order_by("enrollment_id", "assignment_id", "id")
     counted_key = Case(When(uses_attempt=True, then="attempt_key"), output_field=Field())  # Needs no conversion.
     rows = graded.values_list("enrollment", "assignment", "id", "score", counted_key)
