@@ -55,6 +55,7 @@ def open_from_frame(page, url):
     return opened.value
 
 
+@pytest.mark.drill
 def test_a_class_on_open_edx_from_registration_to_scores(
     site, page, sign_in, instructor, open_edx, tmp_path, assert_accessible, monkeypatch
 ):

@@ -32,6 +32,7 @@ def test_the_server_finishes_or_hands_back_its_work_on_sigterm_and_links_keep_it
         assert gdcourse(another_terminal, "login", "s0@example.org").stdout.startswith(f"{site.web.url}/link/")
 
 
+@pytest.mark.drill
 def test_two_celery_workers_share_one_queue_and_stop_cleanly_on_sigterm(needs_services):
     with running_site(celery_workers=2) as site:
         visitor, (token,) = Visitor(site.web.url), site.inside("enroll", 1)

@@ -33,6 +33,7 @@ def test_a_newcomer_starts_and_checks_a_course_with_no_database(tmp_path):
     assert [each.name for each in tmp_path.iterdir()] == ["first-steps"]
 
 
+@pytest.mark.drill
 def test_a_copy_of_the_bundled_course_passes_and_is_not_public(tmp_path, sandbox):
     assert (
         "solutions and answers are public"

@@ -78,6 +78,7 @@ def test_logs_hold_no_code_and_no_sign_in_link(client, student, post, monkeypatc
     assert link.rstrip("/").rsplit("/", 1)[1] not in log
 
 
+@pytest.mark.drill
 def test_the_doctor_names_what_fails_and_how_to_mend_it(tmp_path):
     nobody_listens = f"127.0.0.1:{free_port()}"
     environment = clean_environment(
