@@ -4,6 +4,7 @@ import multiprocessing
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
 
 import psutil
 import pytest
@@ -17,18 +18,22 @@ FORK = multiprocessing.get_context("fork")
 pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
 
 
-def working_child(parent):
-    """A spare child has no CPU limit yet."""
+def child_limited_to(cpu_seconds, parent):
+    """The limit tells a sleeper from the spare, and both from a child whose job is just ending."""
 
-    def is_working(child):
+    def has_limit(child):
         try:
             with open(f"/proc/{child.pid}/limits") as limits:  # noqa: PTH123
-                return "61" in limits.readlines()[1].split()
+                return cpu_seconds in limits.readlines()[1].split()
         except (OSError, IndexError):
             return False
 
-    wait_until(lambda: any(map(is_working, parent.children())))
-    return next(filter(is_working, parent.children()))
+    wait_until(lambda: any(map(has_limit, parent.children())))
+    return next(filter(has_limit, parent.children()))
+
+
+working_child = partial(child_limited_to, "61")
+spare_child = partial(child_limited_to, "unlimited")
 
 
 @pytest.fixture
@@ -70,8 +75,7 @@ def test_a_forked_worker_shares_the_parent_and_takes_its_job_with_it_when_killed
 
 def test_time_without_a_core_is_not_held_against_the_code(own):
     sandbox, parent = own
-    wait_until(parent.children)
-    (spare,) = parent.children()
+    spare = spare_child(parent)
     spare.suspend()
     with ThreadPoolExecutor() as pool:
         running = pool.submit(sandbox.run, Job("print(1)", limits=Limits(cpu_seconds=0.1)))
@@ -89,8 +93,7 @@ def test_a_job_starved_for_too_long_gets_no_verdict(monkeypatch):
 
 def test_closing_ends_every_process(own):
     sandbox, parent = own
-    wait_until(parent.children)
-    processes = [parent, *parent.children()]
+    processes = [parent, spare_child(parent), *parent.children()]
     sandbox.close()
     wait_until(lambda: all(map(has_ended, processes)))
     with pytest.raises(SandboxFault):
