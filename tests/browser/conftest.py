@@ -9,6 +9,13 @@ from exercises.doorbell import ring, wait_for_rings
 from exercises.queue import drain
 
 WCAG_22_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
+UNUSED_FEATURES = [
+    # Nobody sees the address bar's pop-ups, which cost a second of CPU in each test.
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup"),
+    # This list replaces Playwright's, so it repeats what keeps pages steady and the browser off the network.
+    *("AvoidUnnecessaryBeforeUnloadCheckSync", "DestroyProfileOnBrowserClose", "HttpsUpgrades", "PaintHolding"),
+    *("AimEnabled", "MediaRouter", "NetworkTimeServiceQuerying", "OptimizationHints", "PreconnectToSearch"),
+]
 
 
 @pytest.fixture(scope="session")
@@ -16,7 +23,8 @@ def browser_type_launch_args(browser_type_launch_args):
     chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     if not chromium:
         pytest.skip("Chromium is not installed")
-    return browser_type_launch_args | {"executable_path": chromium, "args": ["--disable-gpu", "--disable-quic"]}
+    switches = ["--disable-gpu", "--disable-quic", f"--disable-features={','.join(UNUSED_FEATURES)}"]
+    return browser_type_launch_args | {"executable_path": chromium, "args": switches}
 
 
 @pytest.fixture
