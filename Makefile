@@ -10,7 +10,7 @@ run: install
 	@$(BIN)/gdcourse serve --port $(PORT)
 
 test: .venv/installed-dev
-	$(BIN)/pytest -n 4 --dist worksteal -m 'not drill'
+	$(BIN)/pytest -n 3 --dist worksteal -m 'not drill'
 
 drills: .venv/installed-dev
 	$(BIN)/pytest -n 2 --dist loadscope -m drill

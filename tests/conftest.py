@@ -21,12 +21,8 @@ def pytest_runtest_makereport():
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
-    """Service tests mostly wait, so they are spread through the first half, where other tests can use the cores."""
-    waiting = [item for item in items if item.path.parent.name == "services"]
-    others = [item for item in items if item.path.parent.name != "services"]
-    for place, item in enumerate(waiting):
-        others.insert(place * len(others) // (2 * len(waiting)), item)
-    items[:] = others
+    """Service tests mostly wait, so they go first, while other tests can use the cores."""
+    items.sort(key=lambda item: item.path.parent.name != "services")
 
 
 @pytest.fixture(scope="session")
