@@ -67,6 +67,7 @@ def _exercise_rows(exercise: Exercise, sandbox: Sandbox) -> Iterator[Row]:
     # Only the course's own solution, which is trusted, runs outside the sandbox. Neither row checks an answer.
     calls = pickle.dumps([case.arguments for case in exercise.grader.draw(np.random.default_rng(0))])
     program = exercise.solution + CALL_ALL.format(exercise.function)
+    exercise.reference(*pickle.loads(calls)[0])  # A first call may import.
     in_process = _time(lambda _: [exercise.reference(*arguments) for arguments in pickle.loads(calls)], REPEATS)
     yield Row(exercise.name, "cases alone, in this process", *in_process, c)
     yield Row(exercise.name, "cases alone, new interpreter", *_time(lambda _: new_interpreter(program, calls), 3), c)

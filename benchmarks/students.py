@@ -31,7 +31,6 @@ LESSER_PAGES = {
     "starter notebook": f"{BATCH_GD}starter.ipynb",
     "sections": "/sections/",
     "tokens": "/accounts/tokens/",
-    "own data": "/accounts/profile/data/",
 }
 PUBLIC_PAGES = {
     "front page": "/",
@@ -95,6 +94,7 @@ class Class:
             for name, path in pages.items():
                 seconds = warm_p95(lambda _, reader=reader, path=path: reader.open(path), 100)
                 yield Figure(f"Page: {name} (p95)", seconds, c, 1 / 4)
+        yield Figure("Export: own data (p95)", warm_p95(lambda _: student.open("/accounts/profile/data/")), c, 10)
         for path in [*(f"/sections{call}" for call in CALLS), f"/submissions/{latest}"]:
             yield Figure(f"API: {path} (p95)", warm_p95(lambda _, path=path: student.open(f"/api{path}")), c)
 

@@ -1,7 +1,11 @@
 """A new exercise is only a new folder."""
 
+import subprocess
+import sys
+
 import pytest
 
+from gdcourse.folders import BUNDLED_COURSE
 from graders.exercise import ExerciseError, load_exercise
 from graders.grading import grade
 from graders.proof import lesson_links, prove
@@ -96,3 +100,11 @@ def test_a_missing_file_is_named(folder):
     (folder / "solution.py").unlink()
     with pytest.raises(ExerciseError, match=r"solution\.py: No such file"):
         load_exercise(folder)
+
+
+def test_the_bundled_exercises_keep_the_heavy_libraries_out_of_the_sites_memory():
+    program = """import sys, pathlib, graders.exercise
+for folder in sys.argv[1:]: graders.exercise.load_exercise(pathlib.Path(folder))
+print(*sys.modules)"""
+    loaded = subprocess.check_output([sys.executable, "-c", program, *BUNDLED_COURSE.glob("exercises/*/")], text=True)
+    assert {"numpy", "scipy", "sklearn", "matplotlib"} & set(loaded.split()) == {"numpy"}
