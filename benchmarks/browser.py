@@ -16,7 +16,7 @@ CSRF_TOKEN = "x" * 32
 def pause_after(sent_at: float) -> float:
     """Before asking for a report again, as in the exercise page's script."""
     waited = time.monotonic() - sent_at
-    return max(min(waited + 0.05, 5), min(waited / 4, 30))
+    return max(min(waited + 0.05, 5), min(waited / 2, 120))
 
 
 class Browser(Visitor):

@@ -63,7 +63,7 @@ def _report_of(submission: dict[str, Any], client: Client, start: float) -> dict
             click.echo("Submitted. Waiting for the report; stopping now loses nothing.", err=True)
             has_said = True
         # The longer it has taken, the longer the queue, and asking often would only slow that down.
-        time.sleep(max(min(waited, 5), min(waited / 4, 30)))
+        time.sleep(max(min(waited, 5), min(waited / 2, 120)))
         submission = client.call(f"submissions/{submission['id']}")
     if not submission["report"]:
         raise Failure("The grader failed. That is the site's fault and not your code's, and it used no attempt.")

@@ -21,7 +21,7 @@ from .processes import die_with_parent
 
 # gunicorn's threads only hold a connection while it waits for its turn. Django runs in two small pools, so that
 # a page never queues behind a deadline's submissions, and database connections stay few.
-WAITING, PAGE_THREADS, SUBMISSION_THREADS = 500, 5, 3
+WAITING, PAGE_THREADS, SUBMISSION_THREADS = 750, 5, 3
 BODY_BYTES_IN_MEMORY = 2**18
 SUBMITTING = re.compile(r"POST .*/exercises/[^/]+/(submissions)?|GET .*/submissions/\d+(/report/)?")
 

@@ -20,7 +20,7 @@ export async function finishedReport(waiting, sentAt = performance.now()) {
   for (;;) {
     // The longer it has taken, the longer the queue, and asking often would only slow that down.
     const waited = performance.now() - sentAt;
-    await pause(Math.max(Math.min(waited + 50, 5000), Math.min(waited / 4, 30_000)));
+    await pause(Math.max(Math.min(waited + 50, 5000), Math.min(waited / 2, 120_000)));
     const state = await ask(waiting.dataset.again).catch((trouble) => {
       if (trouble.kind === "signed-out") throw trouble;
     });
