@@ -114,6 +114,12 @@ class Site:
                 parts["PostgreSQL and Redis" if process in services else ours] += sum(process.cpu_times()[:4])
         return parts
 
+    def wait_until_idle(self) -> None:
+        before = 0.0
+        while (used := sum(self.cpu_seconds().values())) - before > 0.1:
+            before = used
+            time.sleep(0.5)
+
 
 def is_sandbox(process: psutil.Process) -> bool:
     return "graders" in " ".join(process.cmdline())
