@@ -19,9 +19,10 @@ from typing import Any, NoReturn
 import numpy as np
 
 from graders.sandbox import top_level, wire
+from graders.sandbox.arguments import has_changed, unpack
 from graders.sandbox.job import Job
 from graders.sandbox.tracebacks import DRIVERS_FILENAME, FILENAME, describe, own_lines, running_lines
-from graders.sandbox.values import Encoder, has_changed
+from graders.sandbox.values import Encoder
 
 # A fork pays for each page of memory that it first writes to, which costs more than most submissions' arithmetic.
 # So a child with time to spare first runs this, which touches much the same pages and solves no exercise.
@@ -117,8 +118,8 @@ def _run(job: SimpleNamespace) -> Iterator[bytes]:
     yield frame(wire.TOP_LEVEL, [errors, found])
     if function and found:
         encoder = Encoder(job.value_bytes, job.stacks_lists)
-        for pickled in job.calls:
-            yield _call(function, pickled, job, encoder)
+        for packed in job.calls:
+            yield _call(function, packed, job, encoder)
     elif errors and errors[0][0] == "MemoryError":
         raise MemoryError
 
@@ -180,8 +181,8 @@ def _run_cell(code: str, names: dict[str, Any]) -> list[Any] | None:
     return None
 
 
-def _call(function: Callable[..., Any], pickled: list[bytes], job: SimpleNamespace, encoder: Encoder) -> bytes:
-    arguments = list(map(pickle.loads, pickled))
+def _call(function: Callable[..., Any], packed: list[Any], job: SimpleNamespace, encoder: Encoder) -> bytes:
+    arguments = list(map(unpack, packed))
     value, raw, raised = None, b"", None
     try:
         value, raw = encoder.encode(function(*arguments))
@@ -191,5 +192,5 @@ def _call(function: Callable[..., Any], pickled: list[bytes], job: SimpleNamespa
         raised = describe(error, job.code, job.drivers)
     if show_figures:
         show_figures()
-    changed = [place for place, argument in enumerate(arguments) if has_changed(argument, pickled[place])]
+    changed = [place for place, argument in enumerate(arguments) if has_changed(argument, packed[place])]
     return frame(wire.CALL, [value, raised, changed], raw)

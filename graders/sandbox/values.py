@@ -3,7 +3,6 @@
 import contextlib
 import json
 import numbers
-import pickle
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any
@@ -18,8 +17,6 @@ ITERATOR_ITEMS = 15_000
 ITEM_BYTES, ARRAY_BYTES = 26, 100
 # A list at the top level holds separate results, unless it is longer than this.
 SEPARATE_RESULTS = 100
-# Looking for a change in a larger argument would cost the code too much of its time and memory.
-WATCHED_BYTES = 2**22
 
 
 class TooLarge(Exception):
@@ -136,15 +133,3 @@ def _real(number: Any) -> Any:
         return float(number.real)
     except OverflowError:
         return float("inf") if number > 0 else float("-inf")
-
-
-def has_changed(argument: Any, pickled: bytes) -> bool:
-    if isinstance(argument, int | float | str) or len(pickled) > WATCHED_BYTES:
-        return False
-    original = pickle.loads(pickled)
-    if isinstance(argument, np.ndarray) and argument.dtype.kind != "O":
-        return argument.shape != original.shape or argument.tobytes() != original.tobytes()
-    try:
-        return pickle.dumps(argument) != pickle.dumps(original)
-    except Exception:  # What was put into it cannot be pickled.
-        return True

@@ -44,14 +44,15 @@ TOP_LEVEL_ERRORS = 20
 
 def pack_job(job: Job) -> SimpleNamespace:
     """Returns the job in the standard library's types, since a child can import nothing of ours."""
-    # Each argument apart, so that none shares memory with another. Protocol 5 would keep an array read-only.
+    from graders.sandbox.arguments import pack, size_of  # NumPy loads here, while the first parent starts.
+
     arguments = {id(argument): argument for call in job.calls for argument in call}
-    pickled = {key: pickle.dumps(argument, 4) for key, argument in arguments.items()}
+    packed = {key: pack(argument) for key, argument in arguments.items()}
     return SimpleNamespace(
         code=job.code,
         function=job.function,
-        calls=[[pickled[id(argument)] for argument in call] for call in job.calls],
-        input_bytes=sum(map(len, pickled.values())),
+        calls=[[packed[id(argument)] for argument in call] for call in job.calls],
+        input_bytes=sum(map(size_of, packed.values())),
         seed=job.seed,
         cpu_seconds=job.limits.cpu_seconds,
         value_bytes=job.limits.value_bytes,
