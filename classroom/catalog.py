@@ -4,6 +4,7 @@ import logging
 import time
 from collections import Counter
 from dataclasses import replace
+from datetime import timedelta
 from functools import lru_cache
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from .courses import Activity, Course, CourseError, load_course
-from .models import Adjustment, Assignment, Enrollment, Section, Work
+from .models import Adjustment, Assignment, Enrollment, Role, Section, Work
 from .queries import compiled_once
 from .refusals import NotFound
 
@@ -21,6 +22,8 @@ log = logging.getLogger(__name__)
 
 REREAD_SECONDS = 2
 DEFAULT_POINTS = {"lesson": 0, "quiz": 4, "exercise": 10}
+# An activity that is back sooner was only being edited or moved.
+LONG_ABSENCE = timedelta(hours=1)
 
 _last_good: dict[Path, Course] = {}
 # By section, the course as it was when the section last followed it.
@@ -57,17 +60,21 @@ def activity_named(course: str, kind: str, name: str) -> Activity:
 
 
 def assignments_of(section: Section, *, with_unpublished: bool = False) -> list[Assignment]:
-    """Returns the section's assignments in reading order. Removed ones come last, if they hold a grade."""
+    """Returns the section's assignments in reading order. Removed ones come last, if a student has a grade there."""
     assignments = [each for each in section.assignments.all() if each.published or with_unpublished]
     if any(each.removed for each in assignments):
-        unused = section.assignments.filter(
-            ~Exists(Work.objects.filter(assignment=OuterRef("pk"))),
-            ~Exists(Adjustment.objects.filter(assignment=OuterRef("pk"))),
-            removed_at__isnull=False,
-        )
-        hidden = set(unused.values_list("pk", flat=True))
+        hidden = set(_removed_without_grades(section).values_list("pk", flat=True))
         assignments = [each for each in assignments if each.pk not in hidden]
     return assignments
+
+
+def _removed_without_grades(section: Section) -> QuerySet[Assignment]:
+    of_students = {"assignment": OuterRef("pk"), "enrollment__role": Role.STUDENT}
+    return section.assignments.filter(
+        ~Exists(Work.objects.filter(**of_students)),
+        ~Exists(Adjustment.objects.filter(**of_students).exclude(override_points=None)),
+        removed_at__isnull=False,
+    )
 
 
 def assignments_for(reader: Enrollment) -> list[Assignment]:
@@ -123,10 +130,11 @@ def follow_courses() -> None:
 def follow_course(section: Section) -> None:
     """Brings the section's assignments up to date with its course's folder, and leaves their rules alone.
 
-    Its first assignments are published. Those that come later wait for an instructor.
+    Its first assignments are published. Those that come later, or come back into the totals, wait for an instructor.
     """
     if section.archived_at or not (course := courses().get(section.course)):
         return
+    _removed_without_grades(section).filter(removed_at__lt=timezone.now() - LONG_ABSENCE).update(published=False)
     assignments = list(section.assignments.all())
     left = {(each.kind, each.name): each for each in assignments}
     new, changed = [], []

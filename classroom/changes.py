@@ -146,12 +146,14 @@ def _changing_terms(
             if (cutoff := cell.grade.terms.punctual_until)
         }
         if cutoffs:
-            work = Work.objects.filter(assignment__in=assignments, was_late=False, created_at__gt=min(cutoffs.values()))
+            work = Work.objects.filter(
+                assignment__in=assignments, only_raises=False, created_at__gt=min(cutoffs.values())
+            )
             work = work if students is None else work.filter(enrollment__in=students)
             pieces = work.values_list("id", "enrollment", "assignment", "created_at")
             late = [pk for pk, student, assignment, at in pieces if at > cutoffs.get((student, assignment), at)]
             for batch in in_batches(late):
-                Work.objects.filter(pk__in=batch).update(was_late=True)
+                Work.objects.filter(pk__in=batch).update(only_raises=True)
         yield
 
 

@@ -30,23 +30,19 @@ class Cell(NamedTuple):
     assignment: Assignment
     adjustment: Adjustment | None
     grade: Grade
-    # False where the assignment is in nobody's total. See `is_in_totals`.
-    in_total: bool = True
     # Whether this is a student's view of a test that has not closed for everyone.
     held: bool = False
 
     @property
     def earned(self) -> float:
         """What this adds to the total."""
-        return self.grade.points or 0 if self.in_total else 0
+        return self.grade.points or 0 if self.assignment.published else 0
 
     @property
     def possible(self) -> float:
         """What this adds to the total's denominator."""
         assignment, state = self.assignment, self.grade.state
-        if not self.in_total or assignment.optional or state in ("excused", "held"):
-            return 0
-        if assignment.removed_at and state == "not-started":  # Their extension was still running when it left.
+        if not assignment.published or assignment.optional or state in ("excused", "held"):
             return 0
         return assignment.points
 
@@ -67,13 +63,6 @@ class Row(NamedTuple):
     def percent(self) -> float | None:
         possible = self.possible
         return 100 * self.earned / possible if possible else None
-
-
-def is_in_totals(assignment: Assignment) -> bool:
-    """False while it is unpublished, and if it left the course before the whole class had had its chance."""
-    return assignment.published and (
-        not assignment.removed_at or terms_for(assignment).has_closed(assignment.removed_at)
-    )
 
 
 def students_of(section: Section) -> QuerySet[Enrollment]:
@@ -106,10 +95,10 @@ def grade_rows(
         (each, each.pk, each.is_staff, each.time_factor > 1 or each.extra_days > 0, cells) for each, cells in rows
     ]
     for assignment in assignments:
-        assignment_id, class_terms, in_total = assignment.pk, terms_for(assignment), is_in_totals(assignment)
+        assignment_id, class_terms = assignment.pk, terms_for(assignment)
         held_for_all = for_students and holds_marks(assignment, now)
         tested_elsewhere = elsewhere.get((assignment.kind, assignment.name), ())
-        untouched = Cell(assignment, None, grade_of(assignment, class_terms, None, (), now), in_total, held_for_all)
+        untouched = Cell(assignment, None, grade_of(assignment, class_terms, None, (), now), held_for_all)
         for enrollment, enrollment_id, is_staff, is_accommodated, cells in people:
             key = enrollment_id, assignment_id
             adjustment, pieces = adjustments.get(key), work.get(key, ())
@@ -125,7 +114,7 @@ def grade_rows(
             held = held_for_all or enrollment.user_id in tested_elsewhere
             if held and grade.state not in ("not-started", "missing", "excused"):
                 grade = Grade("held", terms)
-            cells.append(Cell(assignment, adjustment, grade, in_total, held))
+            cells.append(Cell(assignment, adjustment, grade, held))
     return rows
 
 
@@ -164,7 +153,7 @@ def _work_that_can_count(work: QuerySet[Work]) -> WorkByCell:
     the best or the latest. `grade_of` gives the same grade from that piece and the rest as from all of it.
     """
     deadline = Coalesce("assignment__due_at", "assignment__closes_at", "created_at")
-    plain = Q(created_at__lte=deadline, score__isnull=False, uses_attempt=True, was_late=False)
+    plain = Q(created_at__lte=deadline, score__isnull=False, uses_attempt=True, only_raises=False)
     plain &= Q(assignment__time_limit_minutes=None)  # A student's own clock can run out before the deadline.
     cells = work_by_cell(work.exclude(plain))
     # The piece that counts has the least of these numbers, and its id is in the lower bits.

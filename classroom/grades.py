@@ -19,7 +19,7 @@ class WorkSummary(NamedTuple):
     created_at: datetime
     score: float | None
     uses_attempt: bool
-    was_late: bool = False
+    only_raises: bool = False
 
 
 class MarkSummary(NamedTuple):
@@ -73,7 +73,7 @@ def grade_of(
 def _automatic_grade(assignment: Assignment, terms: Terms, work: Sequence[WorkSummary], now: datetime) -> Grade:
     chosen = could_not_run = None
     share, days_late, waiting = -1.0, 0, False
-    for work_id, created_at, score, uses_attempt, was_late in work:
+    for work_id, created_at, score, uses_attempt, only_raises in work:
         if terms.has_closed(created_at):
             continue
         if score is None:
@@ -84,7 +84,7 @@ def _automatic_grade(assignment: Assignment, terms: Terms, work: Sequence[WorkSu
             if days := terms.days_late(created_at):
                 score *= terms.share_after(days)
             # Late work never lowers a grade, even where the latest counts.
-            if score > share + ROUNDING or (not (days or was_late) and assignment.policy == "latest"):
+            if score > share + ROUNDING or (not (days or only_raises) and assignment.policy == "latest"):
                 chosen, share, days_late = work_id, score, days
 
     if chosen:

@@ -108,7 +108,7 @@ def _described(cell: Cell) -> str:
     notes = {
         "missing": cell.grade.state == "missing",
         "optional": cell.assignment.optional,
-        "not counted": not cell.in_total,
+        "not counted": not cell.assignment.published,
     }
     return f"{cell.grade.points:.10g}/{cell.assignment.points:.10g}" + "".join(
         f" ({note})" for note, applies in notes.items() if applies

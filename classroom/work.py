@@ -39,14 +39,18 @@ def start_work(
     """Records a piece of work, or raises `Refused`. In a caller's transaction, the student stays locked to its end."""
     now = arrived_at or timezone.now()  # Before the lock: waiting for it makes nobody late.
     with transaction.atomic(savepoint=False):
-        # SQLite has no row locks and needs none, since a transaction there shuts out all other writers.
-        if connection.features.has_select_for_update:
-            _lock(enrollment.pk)
+        lock_student(enrollment.pk)
         if not (reason := why_not(enrollment, assignment, now, attempt_key)):
             return Work.objects.create(
                 enrollment=enrollment, assignment=assignment, created_at=now, attempt_key=attempt_key, score=score
             )
     raise Refused(reason)
+
+
+def lock_student(enrollment_id: int) -> None:
+    """SQLite has no row locks and needs none, since a transaction there shuts out all other writers."""
+    if connection.features.has_select_for_update:
+        _lock(enrollment_id)
 
 
 def why_not(enrollment: Enrollment, assignment: Assignment, now: datetime, attempt_key: int | None = None) -> str:

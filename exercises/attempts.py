@@ -1,12 +1,20 @@
-"""The two rules about attempts that need a report. `submitting.py` decides which code shares an attempt."""
+"""The rules about attempts that need a report. `submitting.py` decides which code shares an attempt."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 
+from django.db.models import QuerySet
+
+from classroom.models import Work
+from classroom.queries import in_batches
+from classroom.rescoring import NewScores
+from classroom.terms import Terms
+from classroom.work import lock_student, own_terms
 from graders.report import Finding, Report
 from graders.source import same_code_key
 
-from .models import Submission
+from .models import Grading, Submission, stored_report
 
 UNTOUCHED_STARTER = Finding(
     "This is still the starter",
@@ -35,3 +43,60 @@ def no_better_than_first_version(report: Report, submission_id: int, grade: Call
     if first.code == submission.code or (earlier := grade(first.code)).score >= report.score:
         return report
     return replace(earlier, notes=[DEPENDS_ON_LAYOUT, *earlier.notes])
+
+
+def save_delayed_score(submission_id: int, score: float, uses_attempt: bool) -> None:
+    """Saves the score of a submission that was set aside as our fault, and so has held no attempt meanwhile."""
+    work = Work.objects.get(pk=submission_id)
+    lock_student(work.enrollment_id)
+    own_work = Work.objects.filter(enrollment=work.enrollment_id, assignment=work.assignment_id)
+    # These made way for work that had no score yet, which may now turn out to need no attempt.
+    replaced = Grading.objects.filter(submission__work__in=own_work.filter(was_replaced=True), is_current=True)
+    scores = scores_in(replaced) | {submission_id: (score, uses_attempt)}
+    own_work.filter(pk=submission_id).update(only_raises=True)
+    save_scores(scores, beyond_limit(own_work, scores))
+
+
+def scores_in(gradings: QuerySet[Grading]) -> dict[int, tuple[float, bool]]:
+    results = gradings.values_list("submission", stored_report("score"), stored_report("uses_attempt"))
+    return {pk: (float(score), bool(uses_attempt)) for pk, score, uses_attempt in results}
+
+
+def beyond_limit(work: QuerySet[Work], scores: NewScores) -> set[int]:
+    """Returns the submissions that had no attempt and now need one, which other work has taken."""
+    work = work.filter(is_practice=False, assignment__attempt_limit__isnull=False)
+    pieces_of = defaultdict(list)
+    for piece in work.filter(enrollment__in=work.filter(uses_attempt=False).values("enrollment")).order_by("pk"):
+        _, needs_attempt = scores.get(piece.pk, (None, piece.uses_attempt or piece.score is None))
+        if needs_attempt:
+            pieces_of[piece.enrollment_id].append(piece)
+    replaced: set[int] = set()
+    for pieces in pieces_of.values():
+        if not (student := pieces[0].enrollment).is_staff:
+            replaced |= _left_without_attempt(pieces, own_terms(student, pieces[0].assignment))
+    return replaced & set(scores)
+
+
+def _left_without_attempt(pieces: list[Work], terms: Terms) -> set[int]:
+    """Work keeps an attempt that it has. Those that are left go to the least late, and of these to the newest."""
+    taken = {each.attempt_key for each in pieces if each.uses_attempt}
+    # Where only the last piece was delayed, it was within the limit when it came, even if that has been lowered since.
+    if all(each.uses_attempt and not each.only_raises for each in pieces[:-1]) and not pieces[-1].was_replaced:
+        return set()
+    for piece in sorted(pieces, key=lambda each: (terms.share_at(each.created_at), each.pk), reverse=True):
+        if not terms.attempt_limit or len(taken) < terms.attempt_limit:
+            taken.add(piece.attempt_key)
+    return {each.pk for each in pieces if each.attempt_key not in taken}
+
+
+def save_scores(scores: NewScores, replaced: set[int]) -> None:
+    by_result = defaultdict(list)
+    for pk, result in as_counted(scores, replaced).items():
+        by_result[*result, pk in replaced].append(pk)
+    for (score, uses_attempt, was_replaced), pks in by_result.items():
+        for batch in in_batches(pks):
+            Work.objects.filter(pk__in=batch).update(score=score, uses_attempt=uses_attempt, was_replaced=was_replaced)
+
+
+def as_counted(scores: NewScores, replaced: set[int]) -> NewScores:
+    return {**scores, **dict.fromkeys(replaced, (0.0, False))}

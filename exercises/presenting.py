@@ -8,7 +8,7 @@ from django.template.defaultfilters import pluralize
 
 from classroom.gradebook import Cell, grade_rows
 from classroom.grades import rounded
-from classroom.models import Work
+from classroom.models import Assignment, Work
 from classroom.results import WorkResult, result_of
 
 from .disclosure import Disclosure
@@ -73,6 +73,8 @@ class Presentation:
         if result.after_closing:
             return "After closing · does not count"
         when = f"{result.days_late} day{pluralize(result.days_late)} late" if result.days_late else "On time"
+        if self.work.was_replaced:
+            return f"{when} · does not count: other work took its attempt"
         # One that awaits a mended exercise uses its attempt when it is graded.
         if not (self.work.uses_attempt or self.verdict.state == "fault"):
             return f"{when} · used no attempt"
@@ -80,9 +82,14 @@ class Presentation:
             return when
         possible = self.work.assignment.automatic_points
         earned = f"{when} · {result.points:g} of {possible:g} point{pluralize(possible)}"
-        return (
-            earned if result.counts else f"{earned} · does not count{WHY_NOTHING_COUNTS.get(self.cell.grade.state, '')}"
-        )
+        return earned if result.counts else f"{earned} · does not count{self._why_another_counts}"
+
+    @property
+    def _why_another_counts(self) -> str:
+        grade, is_latest = self.cell.grade, self.work.assignment.policy == Assignment.Policy.LATEST
+        if is_latest and self.work.only_raises and self.work.pk > (grade.work_id or self.work.pk):
+            return ": it could only raise the grade"
+        return WHY_NOTHING_COUNTS.get(grade.state, "")
 
     @property
     def parts(self) -> list[PartRow]:

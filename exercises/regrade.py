@@ -1,21 +1,19 @@
 """Grading an assignment's submissions afresh. Nothing counts until staff have seen the effect and applied it."""
 
-from collections import defaultdict
-
 from django.db import transaction
 from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from classroom.catalog import activity_of
 from classroom.changes import lock_for_change, log_entry, required_reason
-from classroom.models import Assignment, Enrollment, Role, Work
-from classroom.queries import in_batches
+from classroom.models import Assignment, Enrollment, Role
 from classroom.refusals import NotFound, Refused
-from classroom.rescoring import GradeChange, accept_changes, changes_from
+from classroom.rescoring import GradeChange, NewScores, accept_changes, changes_from
 from graders.exercise import ExerciseError, load_exercise
 
+from .attempts import as_counted, beyond_limit, save_scores, scores_in
 from .lanes import WORKERS
-from .models import Grading, Regrade, stored_report
+from .models import Grading, Regrade
 from .queue import retry
 from .wakeup import wake_workers
 
@@ -74,7 +72,7 @@ def is_stale(regrade: Regrade) -> bool:
 
 
 def changes_in(regrade: Regrade) -> list[GradeChange]:
-    return changes_from(regrade.assignment, _fresh_scores(regrade))
+    return changes_from(regrade.assignment, as_counted(*_fresh_scores(regrade)))
 
 
 @transaction.atomic
@@ -88,19 +86,14 @@ def apply_regrade(by: Enrollment, regrade: Regrade, reason: str, seen: str = "")
         raise Refused("Nothing was applied, since the exercise has changed after this regrade graded it. Start again.")
     # Locked, so that none goes back into the queue between here and the swap.
     replaced = list(_replaceable(regrade).select_for_update(of=["self"]).values_list("pk", flat=True))
-    fresh = _fresh_scores(regrade)
-    changes = accept_changes(by, regrade.assignment, fresh, reason, seen)
+    fresh, without_attempt = _fresh_scores(regrade)
+    changes = accept_changes(by, regrade.assignment, as_counted(fresh, without_attempt), reason, seen)
     _replaceable(regrade).update(is_current=False)
     still_current = Grading.objects.filter(submission__work__assignment=regrade.assignment, is_current=True)
     regrade.gradings.filter(status=Grading.Status.GRADED).exclude(
         submission__in=still_current.values("submission")
     ).update(is_current=True)
-    by_result = defaultdict(list)
-    for pk, result in fresh.items():
-        by_result[result].append(pk)
-    for (score, uses_attempt), pks in by_result.items():
-        for batch in in_batches(pks):
-            Work.objects.filter(pk__in=batch).update(score=score, uses_attempt=uses_attempt)
+    save_scores(fresh, without_attempt)
     Regrade.objects.filter(pk=regrade.pk).update(applied_by=by.user, applied_at=timezone.now(), reason=reason)
     log_entry(by, f"Submissions regraded: {len(replaced)}", reason, regrade.assignment).save()
     return changes
@@ -130,7 +123,7 @@ def _replaceable(regrade: Regrade) -> QuerySet[Grading]:
     return Grading.objects.filter(submission__in=graded, is_current=True, finished_at__isnull=False)
 
 
-def _fresh_scores(regrade: Regrade) -> dict[int, tuple[float, bool]]:
-    fresh = regrade.gradings.filter(submission__in=_replaceable(regrade).values("submission"))
-    results = fresh.values_list("submission", stored_report("score"), stored_report("uses_attempt"))
-    return {pk: (float(score), bool(uses_attempt)) for pk, score, uses_attempt in results}
+def _fresh_scores(regrade: Regrade) -> tuple[NewScores, set[int]]:
+    """Returns the new scores, and the submissions among them for which no attempt is left."""
+    fresh = scores_in(regrade.gradings.filter(submission__in=_replaceable(regrade).values("submission")))
+    return fresh, beyond_limit(regrade.assignment.work.all(), fresh)

@@ -17,8 +17,10 @@ class Work(models.Model):
     attempt_key = models.BigIntegerField(default=0)
     # False when the code could not be run, by its own fault (with a score of 0) or ours (with none).
     uses_attempt = models.BooleanField(default=True)
-    # Late under rules that have changed since. Like all late work, it can raise a grade but never lower it.
-    was_late = models.BooleanField(default=False)
+    # Like late work, it never lowers a grade: it was late under earlier rules, or our fault delayed its grading.
+    only_raises = models.BooleanField(default=False)
+    # Other work used up the attempts before this could be graded. It has a score of 0, and uses no attempt.
+    was_replaced = models.BooleanField(default=False)
     # Handed in before the activity became a test. It earns nothing and uses no attempt.
     is_practice = models.BooleanField(default=False)
     # Of a quiz's work, only this kind is marked by hand.
@@ -30,7 +32,7 @@ class Work(models.Model):
             models.Index(
                 fields=[
                     *("enrollment", "assignment", "id", "created_at", "score"),
-                    *("uses_attempt", "attempt_key", "was_late", "is_practice"),
+                    *("uses_attempt", "attempt_key", "only_raises", "is_practice"),
                 ],
                 name="work_by_student",
             )

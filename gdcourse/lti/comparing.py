@@ -124,7 +124,7 @@ def _summaries(assignments: list[Assignment], students: list[int]) -> dict[int, 
         weighted=Sum(F("score") * F("id"), output_field=FloatField()),
         unusable=Sum("id", filter=Q(uses_attempt=False)),
         practice=Count("id", filter=Q(is_practice=True)),
-        late=Count("id", filter=Q(was_late=True)),
+        only_raising=Count("id", filter=Q(only_raises=True)),
     )
     summaries = defaultdict(list)
     for student, *summary in [

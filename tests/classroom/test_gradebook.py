@@ -4,9 +4,9 @@ from random import Random
 import pytest
 from django.utils import timezone
 
-from classroom.catalog import assignment_in, assignments_of, follow_course
+from classroom.catalog import assignment_in, assignments_of
 from classroom.gradebook import FEW, MANY, grade_rows, own_cell
-from classroom.models import Adjustment, Assignment, Work
+from classroom.models import Adjustment, Work
 
 NOW, DAY = timezone.now(), timedelta(days=1)
 
@@ -42,11 +42,11 @@ def test_a_whole_class_gets_the_grades_that_its_students_get_one_by_one(section,
     assert {cell.grade.state for row in together for cell in row.cells} >= {"graded", "late", "waiting", "missing"}
 
 
-def test_excused_optional_and_removed_work_leaves_the_denominator(section, student):
-    required, optional, excused, removed = assignments = [
+def test_excused_optional_and_unpublished_work_leaves_the_denominator(section, student):
+    required, optional, excused, unpublished = assignments = [
         assignment_in(section, "exercise", name) for name in ("batch-gd", "momentum", "parabola", "stability")
     ]
-    removed.removed_at = NOW
+    unpublished.published = False
     for each in (required, optional, excused):
         Work.objects.create(enrollment=student, assignment=each, score=0.6)
     Adjustment.objects.create(enrollment=student, assignment=excused, excused=True)
@@ -86,12 +86,3 @@ def test_an_extension_lifts_the_penalty_for_its_student_alone(student, enroll, b
         Work.objects.create(enrollment=each, assignment=batch_gd, created_at=NOW, score=1)
     Adjustment.objects.create(enrollment=student, assignment=batch_gd, extended_to=NOW)
     assert [row.earned for row in grade_rows(students, [batch_gd])] == [10, 8]
-
-
-@pytest.mark.parametrize(("due_in", "possible"), [(DAY, 0), (-DAY, 10)])
-def test_an_exercise_that_leaves_the_course_stays_in_all_totals_or_none(section, student, enroll, due_in, possible):
-    gone = Assignment.objects.create(section=section, kind="exercise", name="gone", due_at=timezone.now() + due_in)
-    Work.objects.create(enrollment=student, assignment=gone, created_at=NOW - 2 * DAY, score=1)
-    follow_course(section)
-    rows = grade_rows([student, enroll()], assignments_of(section)[-1:], now=NOW + 2 * DAY)
-    assert [(row.earned, row.possible) for row in rows] == [(possible, possible), (0, possible)]

@@ -81,6 +81,7 @@ class Summary(BaseModel):
     held: bool = Field(description="True until a test has closed. `outcome`, `score` and `report` are null till then.")
     outcome: reports.Outcome | None
     score: float | None = Field(description="From 0 to 1, before any late penalty.")
+    replaced: bool = Field(description="Other work used up the attempts before this could be graded, so it scores 0.")
 
 
 class Submission(Summary):
@@ -143,7 +144,12 @@ def _page(paging: Paging, gradings: QuerySet[Grading], reader: Enrollment) -> di
 
 def _summary(shown: Disclosure) -> dict[str, Any]:
     work = shown.grading.submission.work
-    about = {"id": work.pk, "exercise": work.assignment.name, "submitted_at": work.created_at}
+    about = {
+        "id": work.pk,
+        "exercise": work.assignment.name,
+        "submitted_at": work.created_at,
+        "replaced": work.was_replaced,
+    }
     return about | {"status": shown.grading.status} | picked(shown, "held", "outcome", "score")
 
 

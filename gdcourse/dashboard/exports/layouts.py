@@ -1,7 +1,7 @@
 """The rows and columns that people, Canvas and Moodle expect."""
 
 from classroom.catalog import assignments_of
-from classroom.gradebook import Row, grade_rows, is_in_totals, students_of
+from classroom.gradebook import Row, grade_rows, students_of
 from classroom.models import Assignment, Enrollment, Section
 from gdcourse.lti.known import column_labels, platform_addresses
 
@@ -65,7 +65,7 @@ def _graded(section: Section, items: list[Assignment]) -> list[Row]:
 
 def platform_columns(section: Section) -> list[Assignment]:
     """A platform adds up every column, so it gets none that is in no total here."""
-    return list(filter(is_in_totals, columns_of(section)))
+    return columns_of(section)
 
 
 def columns_of(section: Section) -> list[Assignment]:
