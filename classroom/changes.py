@@ -13,7 +13,7 @@ from .lowering import guarding_grades
 from .models import Adjustment, Assignment, Change, Enrollment, Role, Section, Work
 from .queries import in_batches
 from .refusals import NotFound, Refused
-from .rules import ADJUSTMENTS, LABELS, checked_text, checked_value, shown_value, why_inconsistent, why_pointless
+from .rules import ADJUSTMENTS, LABELS, checked_value, shown_value, why_inconsistent, why_pointless
 from .terms import terms_for
 
 
@@ -75,7 +75,7 @@ def adjust(
         if problem := why_pointless(assignment, adjustment, fresh):
             raise Refused(problem, 400)
         # A comment speaks for itself.
-        why = checked_text("Reason", reason) if set(fresh) == {"comment"} else required_reason(reason)
+        why = checked_value("reason", reason) if set(fresh) == {"comment"} else required_reason(reason)
         entries.append(log_entry(by, _set(adjustment, fresh, section), why, assignment, student))
         for field in fresh:
             edited[field].append(adjustment)
@@ -196,7 +196,7 @@ def log_entry(
 
 
 def required_reason(reason: str) -> str:
-    if reason := checked_text("Reason", reason):
+    if reason := checked_value("reason", reason):
         return reason
     raise Refused("Give a reason. It goes in the log, which only staff see.", 400)
 

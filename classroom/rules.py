@@ -3,6 +3,9 @@
 from datetime import UTC, datetime
 from typing import Any
 
+from django import forms
+from django.core.validators import RegexValidator
+
 from .grades import rounded
 from .models import Adjustment, Assignment, Section
 from .refusals import Refused
@@ -34,43 +37,61 @@ ADJUSTMENTS = {
 }
 ACCOMMODATIONS = {"time_factor": "Times the minutes of a timed test", "extra_days": "Extra days on every deadline"}
 LABELS = RULES | ADJUSTMENTS | ACCOMMODATIONS
-RANGES = {
-    "points": (0, 10_000),
-    "rubric_points": (0, 10_000),
-    "grace_minutes": (0, 10_080),
-    "penalty_percent": (0, 100),
-    "attempt_limit": (1, 1000),
-    "time_limit_minutes": (1, 10_080),
-    "extra_attempts": (0, 1000),
-    "extra_minutes": (0, 10_080),
-    "override_points": (0, 10_000),
-    "time_factor": (1, 10),
-    "extra_days": (0, 365),
+MOST_POINTS, MINUTES_IN_A_WEEK = 10_000, 10_080
+# Each number's kind of field, its least value and its greatest.
+NUMBERS: dict[str, tuple[type[forms.IntegerField], int, int]] = {
+    "points": (forms.FloatField, 0, MOST_POINTS),
+    "rubric_points": (forms.FloatField, 0, MOST_POINTS),
+    "grace_minutes": (forms.IntegerField, 0, MINUTES_IN_A_WEEK),
+    "penalty_percent": (forms.FloatField, 0, 100),
+    "attempt_limit": (forms.IntegerField, 1, 1000),
+    "time_limit_minutes": (forms.IntegerField, 1, MINUTES_IN_A_WEEK),
+    "extra_attempts": (forms.IntegerField, 0, 1000),
+    "extra_minutes": (forms.IntegerField, 0, MINUTES_IN_A_WEEK),
+    "override_points": (forms.FloatField, 0, MOST_POINTS),
+    "time_factor": (forms.FloatField, 1, 10),
+    "extra_days": (forms.IntegerField, 0, 365),
 }
 YEARS = range(2000, 2100)
 MAX_TEXT = 5000
 
 
-def checked_value(field: str, value: Any) -> Any:
-    label = LABELS[field]
-    if isinstance(value, str):
-        return checked_text(label, value)
-    if isinstance(value, datetime):
-        if value.year not in YEARS or not value.tzinfo:
-            raise Refused(f"{label} needs a time zone, and a year from {YEARS[0]} to {YEARS[-1]}.", 400)
-        return value.astimezone(UTC)
-    if value is not None and field in RANGES:
-        low, high = RANGES[field]
-        if not low <= value <= high:
-            raise Refused(f"{label} must be from {low} to {high:,}.", 400)
-        return rounded(value) if isinstance(value, float) else value
-    return value
+def number_field(name: str, help_text: str = "") -> forms.Field:
+    kind, low, high = NUMBERS[name]
+    return kind(required=False, min_value=low, max_value=high, help_text=help_text)
 
 
-def checked_text(label: str, text: str) -> str:
-    if len(text) > MAX_TEXT or any(each == "\0" or "\ud800" <= each <= "\udfff" for each in text):
-        raise Refused(f"{label} must be plain text of at most {MAX_TEXT:,} characters.", 400)
-    return text.replace("\r\n", "\n").strip()
+class TextField(forms.CharField):
+    """What staff write: a reason, or a comment for a student."""
+
+    # JSON can hold half of a surrogate pair, which no database can.
+    default_validators = [RegexValidator("[\ud800-\udfff]", "Enter plain text.", inverse_match=True)]
+
+    def __init__(self, **rest: Any) -> None:
+        super().__init__(max_length=MAX_TEXT, **rest)
+
+    def to_python(self, value: Any) -> str:
+        return str(value or "").replace("\r\n", "\n").strip()
+
+
+def validate_year(moment: datetime) -> None:
+    if moment.year not in YEARS:
+        raise forms.ValidationError(f"The year must be from {YEARS[0]} to {YEARS[-1]}.")
+
+
+def checked_value(name: str, value: Any) -> Any:
+    """Returns the value as it is stored, if the field that a page has for it would take it. Raises `Refused`."""
+    try:
+        if isinstance(value, datetime):
+            validate_year(value)
+            return value.astimezone(UTC)
+        if name in NUMBERS:
+            value = number_field(name).clean(value)
+        elif isinstance(value, str):
+            value = TextField(required=False).clean(value)
+    except forms.ValidationError as error:
+        raise Refused(f"{LABELS.get(name, name.title())}: {' '.join(error.messages)}", 400) from error
+    return rounded(value) if isinstance(value, float) else value
 
 
 def why_inconsistent(rules: Assignment) -> str:

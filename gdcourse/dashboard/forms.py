@@ -11,7 +11,7 @@ from django import forms
 from classroom.lowering import NeedsConfirmation
 from classroom.models import Assignment
 from classroom.refusals import Refused
-from classroom.rules import LABELS, RANGES, RULES, YEARS
+from classroom.rules import LABELS, RULES, TextField, number_field, validate_year
 
 # What an emptied field goes back to, where that is not None.
 DEFAULTS = {"time_factor": 1} | dict.fromkeys(
@@ -41,8 +41,7 @@ class SectionTimeField(forms.DateTimeField):
             typed = datetime.fromisoformat(value.strip())
         except ValueError:
             raise forms.ValidationError("Enter a date and time, such as 2031-03-14 23:59.") from None
-        if typed.year not in YEARS:
-            raise forms.ValidationError(f"The year must be from {YEARS[0]} to {YEARS[-1]}.")
+        validate_year(typed)
         if typed.tzinfo:
             return typed.astimezone(UTC)
         # Of an hour that happens twice, the second is meant, so that a deadline catches nobody out.
@@ -55,18 +54,13 @@ class SectionTimeField(forms.DateTimeField):
         return self.widget.format_value(self.prepare_value(initial)) != (data or None)
 
 
-def _number(name: str, help_text: str = "", kind: type[forms.IntegerField] = forms.FloatField) -> forms.Field:
-    low, high = RANGES[name]
-    return kind(required=False, min_value=low, max_value=high, help_text=help_text)
-
-
 def _either(no: str, yes: str, help_text: str = "") -> forms.Field:
     choices = [(False, no), (True, yes)]
     return forms.TypedChoiceField(choices=choices, coerce="True".__eq__, required=False, help_text=help_text)
 
 
 class ChangeForm(forms.Form):
-    reason = forms.CharField(help_text="For the log, which only staff see.")
+    reason = TextField(help_text="For the log, which only staff see.")
     # What the page must ask before the change can be saved.
     question: NeedsConfirmation | None = None
 
@@ -111,20 +105,18 @@ class RulesForm(ChangeForm):
     """For one assignment or many. A rule on which they differ starts empty, and if left so stays as it is in each."""
 
     published = _either("No: only staff see it", "Yes: students see it", "With no, it also leaves the public pages.")
-    points = _number("points", "With any that are marked by hand.")
-    rubric_points = _number("rubric_points", "The part of the points that staff give, by a rubric.")
+    points = number_field("points", "With any that are marked by hand.")
+    rubric_points = number_field("rubric_points", "The part of the points that staff give, by a rubric.")
     optional = _either("No: it counts in the total", "Yes: its points are extra")
     opens_at = SectionTimeField(required=False, help_text="Empty: open now.")
     due_at = SectionTimeField(required=False, help_text="Empty: never late.")
-    grace_minutes = _number("grace_minutes", "Work this soon after the due time is on time.", forms.IntegerField)
-    penalty_percent = _number("penalty_percent", "For each started day. Empty: it closes when it is due.")
+    grace_minutes = number_field("grace_minutes", "Work this soon after the due time is on time.")
+    penalty_percent = number_field("penalty_percent", "For each started day. Empty: it closes when it is due.")
     closes_at = SectionTimeField(required=False, help_text="No work is taken after this.")
-    attempt_limit = _number("attempt_limit", "Empty: unlimited.", forms.IntegerField)
+    attempt_limit = number_field("attempt_limit", "Empty: unlimited.")
     policy = forms.ChoiceField(choices=Assignment.Policy.choices, required=False)
     is_test = _either("No: marks show at once", "Yes: marks are held", "They show once it has closed for everyone.")
-    time_limit_minutes = _number(
-        "time_limit_minutes", "For a test, from when each student starts it.", forms.IntegerField
-    )
+    time_limit_minutes = number_field("time_limit_minutes", "For a test, from when each student starts it.")
     shows_location = _either("No", "Yes")
     clear = forms.MultipleChoiceField(
         label="Remove from all of them", required=False, widget=forms.CheckboxSelectMultiple
@@ -169,28 +161,28 @@ class AllowanceForm(ChangeForm):
 class AdjustmentForm(AllowanceForm):
     """Everything about one student's assignment."""
 
-    override_points = _number("override_points", "Points that stand whatever the work earns. Empty: none.")
+    override_points = number_field("override_points", "Points that stand whatever the work earns. Empty: none.")
     extended_to = SectionTimeField(required=False, label="Extend to")
-    extra_attempts = _number("extra_attempts", kind=forms.IntegerField)
-    extra_minutes = _number("extra_minutes", "Their clock still runs from when they started.", forms.IntegerField)
+    extra_attempts = number_field("extra_attempts")
+    extra_minutes = number_field("extra_minutes", "Their clock still runs from when they started.")
     excused = forms.BooleanField(required=False, help_text="It leaves their total.")
-    comment = forms.CharField(required=False, widget=forms.Textarea({"rows": 3}), help_text="The student sees this.")
-    reason = forms.CharField(required=False, help_text="For the log, which only staff see. A comment needs none.")
+    comment = TextField(required=False, widget=forms.Textarea({"rows": 3}), help_text="The student sees this.")
+    reason = TextField(required=False, help_text="For the log, which only staff see. A comment needs none.")
 
 
 class GrantForm(AllowanceForm):
     """The same allowance for many students."""
 
     extended_to = SectionTimeField(required=False, label="Extend to", help_text="The closing time moves as far.")
-    extra_attempts = _number("extra_attempts", "On top of the class's limit.", forms.IntegerField)
-    extra_minutes = _number("extra_minutes", "On top of the time limit.", forms.IntegerField)
+    extra_attempts = number_field("extra_attempts", "On top of the class's limit.")
+    extra_minutes = number_field("extra_minutes", "On top of the time limit.")
     excused = forms.BooleanField(required=False, help_text="It leaves their totals.")
 
 
 class AccommodationForm(ChangeForm):
     """What one student has on everything."""
 
-    time_factor = _number(
+    time_factor = number_field(
         "time_factor", "Such as 1.5. The test also closes later for them, by the minutes that they gain."
     )
-    extra_days = _number("extra_days", "Tests too, whose marks then wait for them.", forms.IntegerField)
+    extra_days = number_field("extra_days", "Tests too, whose marks then wait for them.")

@@ -6,22 +6,18 @@ from django.http import QueryDict
 from classroom.accounts.forms import NameField
 from classroom.grades import rounded
 from classroom.models import Assignment, Enrollment
-from classroom.rules import MAX_TEXT, RANGES
+from classroom.rules import MOST_POINTS, TextField
 from classroom.sections.forms import EditsOnly
 
 from .marks import WHOLE_WORK
 from .sharing import Group, share_comment
 
-MOST_POINTS = RANGES["points"][1]
 MOST_COMMENTS = 100
 
 
-class CommentField(forms.CharField):
+class CommentField(TextField):
     def __init__(self, **rest: Any) -> None:
-        super().__init__(max_length=MAX_TEXT, required=False, widget=forms.Textarea({"rows": 2}), **rest)
-
-    def to_python(self, value: Any) -> str:
-        return str(value or "").replace("\r\n", "\n").strip()
+        super().__init__(required=False, widget=forms.Textarea({"rows": 2}), **rest)
 
 
 class PointsField(forms.FloatField):

@@ -40,9 +40,9 @@ def test_a_changed_deadline_applies_to_earlier_work_and_is_logged(instructor, st
         ),
         ({"time_limit_minutes": 30}, "only a test"),
         ({"rubric_points": 5}, "cannot be more"),
-        ({"points": float("nan")}, "Points must be"),
-        ({"attempt_limit": 0}, "Attempt limit must be"),
-        ({"due_at": DUE.replace(year=9999)}, "a year from"),
+        ({"points": float("nan")}, "Points: Enter a number"),
+        ({"attempt_limit": 0}, "Attempt limit: .* greater than or equal to 1"),
+        ({"due_at": DUE.replace(year=9999)}, "Due: The year must be from"),
     ],
 )
 def test_rules_that_make_no_sense_are_refused_with_the_cause(instructor, section, rules, cause):
@@ -83,10 +83,10 @@ def test_an_assistant_extends_for_many_and_keeps_what_each_already_had(enroll, i
     ("reason", "changes", "cause"),
     [
         (" ", {"override_points": 5}, "Give a reason"),
-        ("Why", {"override_points": float("inf")}, "Override must be"),
+        ("Why", {"override_points": float("inf")}, "Override: Enter a number"),
         ("Why", {"extended_to": DUE}, "no due or closing time"),
         ("Why", {"extra_attempts": 1}, "no attempt limit"),
-        ("Why", {"comment": "a\0b"}, "plain text"),
+        ("Why", {"comment": "a\0b"}, "Comment: Null characters"),
         ("\ud800", {"excused": True}, "plain text"),
     ],
 )
