@@ -5,6 +5,7 @@ into a section only by something that the section handed out, and a link to it i
 already teaches every section that it is in.
 """
 
+from django.apps import apps
 from django.conf import settings
 from django.contrib.auth.hashers import make_password
 
@@ -66,9 +67,9 @@ def _replace_credentials(user: User, password_hash: str | None) -> None:
     # A new hash, even an unusable one, ends every session and every link.
     user.password = password_hash or make_password(None)
     user.save()
-    for relation in User._meta.related_objects:
-        if isinstance(model := relation.related_model, type) and issubclass(model, Credential):
-            model._default_manager.filter(**{relation.field.name: user}).delete()
+    for model in apps.get_models():
+        if issubclass(model, Credential):
+            model._default_manager.filter(user=user).delete()
 
 
 def accept(enrollment: Enrollment) -> None:

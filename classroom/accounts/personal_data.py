@@ -23,7 +23,9 @@ def all_data(user: User) -> Data:
     data = {}
     for model, rows in _rows_about(user).items():
         columns = []
-        for field in model._meta.concrete_fields:
+        for field in model._meta.get_fields():
+            if not isinstance(field, models.Field) or field.many_to_many:
+                continue
             # A credential's unique text is the hash of its secret.
             is_hash = issubclass(model, Credential) and field.unique and isinstance(field, models.CharField)
             if field.name != "password" and not is_hash:

@@ -3,7 +3,7 @@
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
-from classroom.models import Assignment, Enrollment, Section, User
+from classroom.models import Assignment, Enrollment, Section
 from classroom.search import plain
 
 
@@ -22,6 +22,6 @@ def assigned(section: Section, pk: int) -> Assignment:
 
 def by_name(enrollments: QuerySet[Enrollment]) -> list[Enrollment]:
     """Returns the people in name order, without the columns of their accounts that no list shows."""
-    unlisted = [field.name for field in User._meta.concrete_fields if field.name not in ("id", "name", "email")]
-    listed = enrollments.defer(*(f"user__{name}" for name in unlisted))
+    own_columns = [field.name for field in Enrollment._meta.get_fields() if field.concrete]
+    listed = enrollments.only(*own_columns, "user__name", "user__email")
     return sorted(listed, key=lambda each: (plain(str(each)), each.pk))

@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from django.apps import apps
 from django.contrib import admin
 
 from classroom.links import sign_in_link
@@ -38,7 +39,7 @@ def test_the_operator_makes_an_instructor_who_creates_a_section(operator, settin
 
 
 def test_the_admin_holds_accounts_and_no_work(operator, student):
-    assert list(admin.site._registry) == [User, Section]
+    assert set(filter(admin.site.is_registered, apps.get_models())) == {User, Section}
     for page in (f"{ACCOUNTS}?q=sam", f"{ACCOUNTS}{student.user_id}/change/"):
         assert "Sam Student" in visitor(operator).get(page).text
     assert visitor(operator).get(f"{ACCOUNTS}?enrollments__work__score=1").status_code == 400
