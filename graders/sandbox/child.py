@@ -90,6 +90,7 @@ def send(data: bytes) -> None:
 
 def leave(kind: bytes) -> NoReturn:
     send(wire.FRAME.pack(kind, 0, 0))
+    os.close(wire.CHANNEL)  # The client need not wait while the kernel takes this process apart.
     os._exit(0)
 
 

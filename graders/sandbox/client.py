@@ -4,6 +4,7 @@ import contextlib
 import os
 import pickle
 import re
+import select
 import socket
 import sys
 from dataclasses import replace
@@ -17,6 +18,7 @@ CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 HEAVY_NAME = "|".join(policy.HEAVY_PACKAGES)
 HEAVY_IMPORT = re.compile(rf"^[ \t]*(?:from|import)[ \t][^#\n]*?\b(?:{HEAVY_NAME})\b", re.MULTILINE)
 START_SECONDS = 120
+USUAL_RUN_MILLISECONDS = 20
 ENDINGS: dict[bytes, Ending] = {wire.CPU_LIMIT: "cpu-limit", wire.WALL_LIMIT: "wall-limit", wire.EXITED: "crashed"}
 
 
@@ -107,6 +109,10 @@ def _collect(job: Job, parent: socket.socket, channel: socket.socket, output: in
     """None when the code needs the heavy parent."""
     from graders.sandbox.replies import read_reply, safe_text  # NumPy loads here, while the first parent starts.
 
+    # Waking for each frame would take the core from the child. Most have sent all of theirs by now.
+    hang_up = select.poll()
+    hang_up.register(channel, select.POLLRDHUP)
+    hang_up.poll(USUAL_RUN_MILLISECONDS)
     with channel.makefile("rb") as stream:
         run, last = read_reply(
             stream, len(job.calls), job.limits.value_bytes, len(job.trials.versions) if job.trials else 0

@@ -116,6 +116,8 @@ def _filter(files: bool) -> bytes:
     import pyseccomp as seccomp  # Fails where libseccomp is missing, which the caller reports.
 
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
+    with contextlib.suppress(OSError):  # A tree is quicker for each child to load, but needs libseccomp 2.5.
+        rules.set_attr(seccomp.Attr.CTL_OPTIMIZE, 2)
     for name in policy.SYSTEM_CALLS:
         rules.add_rule(seccomp.ALLOW, name)  # libseccomp leaves out the calls that this architecture lacks.
     for command in policy.FCNTL_COMMANDS:
