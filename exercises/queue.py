@@ -23,7 +23,7 @@ from graders.report import Report
 from graders.sandbox import Job, Run, SandboxBusy, SandboxFault, SandboxUnavailable
 from graders.sandbox.policy import wall_seconds
 
-from .attempts import free_if_starter, no_better_than_first_version
+from .attempts import free_if_starter, no_better_than_first_version, save_delayed_score
 from .lanes import FAST_SECONDS, limits_in, needs_slow_lane, slow_place
 from .leases import Lease, LeaseLost, not_leased, now_and_tolerance
 from .models import QUEUE_ORDER, Grading, Submission, stored_code
@@ -237,7 +237,9 @@ def _save(lease: Lease, claim: Claim, report: dict[str, Any], exercise_hash: str
         **_search_fields(claim, report, first_copy),
     )
     if claim.is_current:
-        Work.objects.filter(pk=claim.submission_id).update(score=report["score"], uses_attempt=report["uses_attempt"])
+        result = {"score": report["score"], "uses_attempt": report["uses_attempt"]}
+        if not Work.objects.filter(pk=claim.submission_id, uses_attempt=True).update(**result):
+            save_delayed_score(claim.submission_id, **result)
         if not first_copy:
             count_stored(claim.enrollment, report)
 
