@@ -11,7 +11,7 @@ from pathlib import Path
 from django.apps import apps
 from django.core.management.color import no_style
 from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
-from django.db.models import Model
+from django.db.models import Field, Model
 
 from classroom.models import Section, User
 
@@ -96,7 +96,8 @@ def _copy_rows(source: str, target: str) -> None:
 
 def _copy_table(model: type[Model], source: str, target: str) -> None:
     """Not `bulk_create` or `dumpdata`: one would restamp automatic dates, and the other cuts off microseconds."""
-    database, fields = connections[target], model._meta.local_concrete_fields
+    database = connections[target]
+    fields = [each for each in model._meta.get_fields() if isinstance(each, Field) and not each.many_to_many]
     quote = database.ops.quote_name
     columns = ", ".join(quote(field.column) for field in fields)
     insert = f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})"
