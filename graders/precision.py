@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import takewhile
 
 import numpy as np
 
@@ -14,7 +15,8 @@ LOW_PRECISION = Mistake(
     "Look for round, astype and dtype. Round only what you print.",
     part="update",
 )
-MOST_DECIMALS = 9
+# Up to nine decimal places are recognised.
+POWERS_OF_TEN = 10.0 ** np.arange(10)
 
 
 @dataclass(frozen=True)
@@ -32,29 +34,36 @@ def rounding_of(groups: Iterable[Array]) -> Rounding | None:
         sample = [each for each in group.ravel()[:12].tolist() if 0 < abs(each) < 1e5]
         if sample and group.size >= 3 and all(float(each).is_integer() for each in sample):
             return Rounding(absolute=1.0, evidence="Your numbers are all whole.")
-        if len({f"{each:.8g}" for each in sample}) < 3:  # Repeats are no further evidence.
-            continue
-        decimals = _decimals(sample)
-        digits = next((n for n in range(1, 9) if all(float(f"{each:.{n}g}") == each for each in sample)), None)
-        if decimals is not None:
-            # Numbers that were cut to significant digits keep fewer decimals the larger they are.
-            by_digits = 10.0 ** ((digits or 99) - decimals) < max(map(abs, sample))
-            relative = 3 * 10.0 ** (1 - digits) if digits and by_digits else 0.0
-            return Rounding(relative, 10.0**-decimals, f"Your numbers have at most {decimals} decimal places.")
-        if digits:
-            return Rounding(
-                3 * 10.0 ** (1 - digits), evidence=f"Your numbers have at most {digits} significant digits."
-            )
-        for short, relative in ((np.float16, 5e-3), (np.float32, 1e-5)):
-            if all(abs(float(short(each)) - each) <= 1e-12 * abs(each) for each in sample):
-                return Rounding(relative, evidence=f"Your numbers have only the digits of a {short.__name__}.")
+        # Repeats are no further evidence.
+        if len(sample) >= 3 and (rounding := _rounding(sample)) and len({f"{each:.8g}" for each in sample}) >= 3:
+            return rounding
     return None
+
+
+def _rounding(sample: list[float]) -> Rounding | None:
+    decimals, digits = _decimals(sample), _digits(sample)
+    if decimals is not None:
+        # Numbers that were cut to significant digits keep fewer decimals the larger they are.
+        by_digits = 10.0 ** ((digits or 99) - decimals) < max(map(abs, sample))
+        relative = 3 * 10.0 ** (1 - digits) if digits and by_digits else 0.0
+        return Rounding(relative, 10.0**-decimals, f"Your numbers have at most {decimals} decimal places.")
+    if digits:
+        return Rounding(3 * 10.0 ** (1 - digits), evidence=f"Your numbers have at most {digits} significant digits.")
+    for short, relative in ((np.float16, 5e-3), (np.float32, 1e-5)):
+        if all(abs(float(short(each)) - each) <= 1e-12 * abs(each) for each in sample):
+            return Rounding(relative, evidence=f"Your numbers have only the digits of a {short.__name__}.")
+    return None
+
+
+def _digits(sample: list[float]) -> int | None:
+    """Returns the fewest significant digits that write each number, if eight are enough."""
+    enough = takewhile(lambda n: all(float(f"{each:.{n}g}") == each for each in sample), range(8, 0, -1))
+    return min(enough, default=None)
 
 
 def _decimals(sample: list[float]) -> int | None:
     """Allows for the error of having worked the numbers back from a path."""
-    for decimals in range(MOST_DECIMALS + 1):
-        scaled = (each * 10**decimals for each in sample)
-        if all(abs(each - round(each)) < 1e-4 for each in scaled) and any(round(each, decimals) for each in sample):
-            return decimals
-    return None
+    scaled = np.multiply.outer(POWERS_OF_TEN, sample)
+    whole = np.rint(scaled)
+    enough = np.flatnonzero(abs(scaled - whole).max(axis=1) < 1e-4).tolist()
+    return next((decimals for decimals in enough if whole[decimals].any()), None)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from graders.descent.model import Descent, lengths, progress, run, walk, with_ones
+from graders.descent.model import Descent, lengths, run, walk, with_ones
 from graders.grader import Array, Case
 
 AREAS = np.array([[25.0], [30], [36], [42], [48], [55], [60], [68], [75], [85]])
@@ -77,25 +77,26 @@ def stopping_at(kind: str, descent: Descent, steps: int, *, barely: bool = True)
     """
     if not descent.stop:
         return capped(kind, descent, max(steps, 1))
-    path, lag = walk(descent, steps + 1), descent.stop.lag
-    measures, row = descent.stop.measure(progress(descent, path)).tolist(), max(steps - lag, 0)
+    lag, row = descent.stop.lag, max(int(steps) - descent.stop.lag, 0)
+    progress = walk(descent, row + max(lag, 1))
+    measures = descent.stop.measure(progress).tolist()
     while row and measures[row] * MARGIN**2 >= min(measures[:row]):
         row -= 1
     tol = measures[row] * MARGIN if barely or not row else min(measures[:row]) / MARGIN
-    return Plan(kind, descent.but(tol=tol, max_steps=3 * int(steps) + 4), path[: row + lag + 1])
+    return Plan(kind, descent.but(tol=tol, max_steps=3 * int(steps) + 4), progress.rows[: row + lag + 1])
 
 
 def capped(kind: str, descent: Descent, cap: int, *, telling: bool = True) -> Plan:
     """Returns a run that is so far from tol at its cap that wrong rules go on too, yet a loop without a cap ends."""
-    path, tol = walk(descent, cap + 1), 0.0
+    progress, tol = walk(descent, cap + 1), 0.0
     if descent.stop:
-        measures = descent.stop.measure(seen := progress(descent, path)).tolist()
+        measures = descent.stop.measure(progress).tolist()
         # The cap comes before a tolerance of the student's own could end the run, so that luck plays no part.
         risky = (row + descent.stop.lag for row, measure in enumerate(measures) if measure < LOOSEST_TOLERANCE)
         cap = max(min(cap, next(risky, cap)), 1)
-        rivals = [*lengths(seen.moves[:cap]).tolist(), *abs(seen.falls[:cap]).tolist()]
+        rivals = [*lengths(progress.moves[:cap]).tolist(), *abs(progress.falls[:cap]).tolist()]
         tol = min(min(measures[: cap + 1]) / 200, min(rivals) / 2)
-    return Plan(kind, descent.but(tol=tol, max_steps=cap), path[: cap + 1], telling)
+    return Plan(kind, descent.but(tol=tol, max_steps=cap), progress.rows[: cap + 1], telling)
 
 
 def draw_table(rng: np.random.Generator, m: int, n: int) -> tuple[Array, Array, Array]:
@@ -105,7 +106,7 @@ def draw_table(rng: np.random.Generator, m: int, n: int) -> tuple[Array, Array, 
     X[:, -1] = 1
     theta = noise[m, :n] + np.copysign(0.5, noise[m, :n])
     y = 3 * noise[:m, n] + 2 * X[:, 0]
-    first, second = abs(X[:2] @ theta)
+    first, second = abs(X[:2].dot(theta)).tolist()
     y[0], y[1] = abs(y[0]) + first + 1, -abs(y[1]) - second - 1
     return X, y, theta
 

@@ -113,7 +113,7 @@ def _misaligned(solved: Sequence[_Pulls]) -> StepRule | None:
     for factor in with_every_constant(()):
         foreign = partial(_foreign_targets, constant=factor.constant)
         if all(foreign(each) is not None for each in solved) and any(map(foreign, solved)):
-            case = solved[0].path.result.case
+            case = solved[0].path.case
             size = WrongFactor(case.name, case.descent.X.shape, case.descent.batch_size, factor.constant)
             misaligned = seen(known.XY_MISALIGNED, case, Sign.FOREIGN_TARGETS)
             return StepRule([misaligned, *(Hypothesis(mistake, size) for mistake in factor.mistakes)])

@@ -6,8 +6,9 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
+from graders.descent.cases import DescentCase
 from graders.descent.mistakes.record import PATH_STARTS, PathStart
-from graders.descent.model import Descent, walk
+from graders.descent.model import Descent, with_next_row
 from graders.descent.results import Result, row_sizes
 from graders.grader import Array
 from graders.precision import Rounding, rounding_of
@@ -18,7 +19,7 @@ HUGE = 1e100
 _curvature = lru_cache(maxsize=64)(Descent.curvature)
 
 
-@dataclass(frozen=True)
+@dataclass
 class ReconstructedPath:
     result: Result
     rows: Array
@@ -33,6 +34,10 @@ class ReconstructedPath:
     extended: bool = False
 
     @property
+    def case(self) -> DescentCase:
+        return self.result.case
+
+    @property
     def recorded(self) -> Array:
         return np.asarray(self.result.path)
 
@@ -45,22 +50,31 @@ class ReconstructedPath:
         return self.rows[1:] - self.rows[:-1]
 
     @cached_property
+    def with_next(self) -> Array:
+        """Returns the rows and then where one more update would lead, which is NaN if that is unknown."""
+        rows = self.rows
+        return with_next_row(self.descent, rows) if self.predictable else np.concatenate([rows, rows[-1:] * np.nan])
+
+    @property
     def next_row(self) -> Array:
-        """Returns where one more update would lead, or NaN if that is unknown."""
-        return walk(self.descent, len(self.rows), self.rows)[-1] if self.predictable else self.rows[-1] * np.nan
+        return self.with_next[-1]
 
     def slack(self, size: Array | float) -> Array:
         """Returns by how much a row of this size may miss the rule that it follows."""
-        given = self.result.case.descent
-        slack = self.result.case.task.precision * size + (1e-14 * abs(given.y.item(0)) + 1e-300)
+        given = self.case.descent
+        slack = self.case.task.precision * size + (1e-14 * abs(given.y.item(0)) + 1e-300)
         if not self.rounding:
             return slack
         # A step passes on the error in the row before it, magnified by up to η L.
         return slack + self.rounding.relative * size + self.rounding.absolute * (2 + given.eta * _curvature(given))
 
     @cached_property
+    def sizes(self) -> Array:
+        return row_sizes(self.rows, floor=0)
+
+    @cached_property
     def step_slack(self) -> Array:
-        return self.slack(row_sizes(self.rows, floor=0)[1:])
+        return self.slack(self.sizes[1:])
 
     def slack_at(self, point: Array) -> Array:
         return self.slack(max(abs(point).max(), abs(self.rows[0]).max()))
@@ -84,10 +98,9 @@ class ReconstructedPath:
 
     def below(self, bound: float) -> "ReconstructedPath":
         """Returns the first rows, up to where they outgrow `bound`. A few hundred show all that more would."""
-        if len(self.rows) <= 400 and abs(self.rows).max() < bound:
+        if len(self.rows) <= 400 and self.sizes.item(-1) < bound:
             return self
-        small = np.append(abs(self.rows[:400]).max(axis=1) < bound, False)
-        return replace(self, rows=self.rows[: small.argmin()])
+        return replace(self, rows=self.rows[: np.count_nonzero(self.sizes[:400] < bound)])
 
 
 def reconstructions(results: Sequence[Result]) -> Iterator[list[ReconstructedPath]]:
@@ -95,12 +108,15 @@ def reconstructions(results: Sequence[Result]) -> Iterator[list[ReconstructedPat
     if not results:
         return
     rounding, from_zeros = _rounding(results[0]), not results[0].case.descent.theta0.any()
-    starts = [start for start in PATH_STARTS if not (from_zeros and start.origin == "zeros")]
-    starts = [start for start in starts if _visited(results[0], start, rounding) is not None]
-    if any(start.is_plain and start.first_row == "right" for start in starts):
+    has_first_row = False
+    for start in PATH_STARTS:
         # A path that begins at the given start, or at zeros, has not lost its first row.
-        starts = [start for start in starts if start.first_row != "missing" and start.origin != "elsewhere"]
-    yield from (paths for start in starts if len(paths := reconstruct(results, start, rounding)) == len(results))
+        is_ruled_out = has_first_row and (start.first_row == "missing" or start.origin == "elsewhere")
+        if is_ruled_out or (from_zeros and start.origin == "zeros") or not reconstruct(results[:1], start, rounding):
+            continue
+        has_first_row |= start.first_row == "right"
+        if len(paths := reconstruct(results, start, rounding)) == len(results):
+            yield paths
 
 
 def reconstruct(results: Sequence[Result], start: PathStart, rounding: Rounding | None) -> list[ReconstructedPath]:
@@ -114,16 +130,18 @@ def _visited(result: Result, start: PathStart, rounding: Rounding | None) -> Arr
     path, given = np.asarray(result.path), result.case.descent.theta0
     if start.origin == "elsewhere":
         return path if len(path) and result.steps in (None, len(path) - 1) else None
-    origin, other = (given, 0 * given) if start.origin == "given" else (0 * given, given)
+    origin = given if start.origin == "given" else 0 * given
     if not len(path):
         return origin[None]
+    # A wrong first row shows the other of these two points.
+    shown = given - origin if start.first_row == "wrong" else origin
     size = max(map(abs, given.tolist()))
     slack = max(result.case.task.precision, rounding.relative) * size + rounding.absolute if rounding else 1e-12 * size
-    if start.first_row == "wrong":
-        return np.concatenate([origin[None], path[1:]]) if close(path[0], other, slack) else None
-    begins_there = path[0].tolist() == origin.tolist() or close(path[0], origin, slack)
+    begins_there = path[0].tolist() == shown.tolist() or close(path[0], shown, slack)
     if start.first_row == "missing" and (not begins_there or len(path) == result.steps):
         return np.concatenate([origin[None], path])
+    if start.first_row == "wrong":
+        path = np.concatenate([origin[None], path[1:]])
     return path if begins_there else None
 
 

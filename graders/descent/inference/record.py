@@ -50,14 +50,14 @@ def rows_are_updates(path: ReconstructedPath) -> bool:
 
 def read_start(path: ReconstructedPath) -> list[Hypothesis]:
     """The descent may set out from one point, and record another."""
-    name, given, row = path.result.case.name, path.result.case.descent.theta0, [*path.recorded, *path.rows][0]
+    name, given, row = path.case.name, path.case.descent.theta0, [*path.recorded, *path.rows][0]
     evidence = {IGNORES_START: WrongStart(name, given, path.rows[0], is_row=False)}
     return [Hypothesis(each, evidence.get(each) or WrongStart(name, given, row)) for each in path.start.mistakes]
 
 
 def read_record(paths: Sequence[ReconstructedPath]) -> list[Hypothesis]:
-    short = [seen(MISSING_LAST_ROW, path.result.case, Sign.THETA_BEYOND_PATH) for path in paths if path.extended]
-    empty = [seen(MISSING_START_ROW, path.result.case, Sign.EMPTY_PATH) for path in paths if not len(path.recorded)]
+    short = [seen(MISSING_LAST_ROW, path.case, Sign.THETA_BEYOND_PATH) for path in paths if path.extended]
+    empty = [seen(MISSING_START_ROW, path.case, Sign.EMPTY_PATH) for path in paths if not len(path.recorded)]
     reported = [(path, steps) for path in paths if (steps := path.result.steps) is not None]
     counts = [(path, steps) for path, steps in reported if abs(steps - path.updates) <= 1]
     # A count that only follows a short path is that path's fault.
@@ -88,7 +88,7 @@ def wrong_parameters(path: ReconstructedPath) -> WrongParameters:
     only_intercept = len(due) > 1 and not wrong[:-1].any()
     row = next(rows, None)
     is_best = bool(row == path.descent.losses(path.rows).argmin())
-    return WrongParameters(path.result.case.name, theirs, due, only_intercept, row, path.updates, is_best)
+    return WrongParameters(path.case.name, theirs, due, only_intercept, row, path.updates, is_best)
 
 
 def read_zero_ranges(results: Sequence[Result]) -> list[Hypothesis]:

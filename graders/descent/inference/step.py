@@ -51,10 +51,10 @@ def _factor(paths: Sequence[ReconstructedPath], catalog: Catalog, variants: Sequ
     fits: list[Fit] = []
     for path in paths:
         ratios = Ratios.between(path.moves, replay(changed(path.descent, variants), path.rows), path.step_slack)
-        if (fitted := fit(path.result.case.name, path.descent, ratios)) is None:
+        if (fitted := fit(path.case.name, path.descent, ratios)) is None:
             return None
         # The evidence names the first fit's case, and the picture shows the case that everyone gets.
-        fits = fits + fitted if path.result.case.plan.drawn else fitted + fits
+        fits = fits + fitted if path.case.plan.drawn else fitted + fits
     return read_factor(fits, catalog.step_factors, catalog.is_linear)
 
 

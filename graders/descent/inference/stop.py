@@ -1,7 +1,11 @@
 """Which tests, moments and caps end every one of the student's runs where it ended."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import groupby, product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,54 +15,53 @@ from graders.descent.mistakes import stopping as known
 from graders.descent.mistakes.catalog import Catalog
 from graders.descent.mistakes.gradient import HALF_GRADIENT
 from graders.descent.mistakes.stopping import NO_CAP, CapVariant, StopVariant
-from graders.descent.model import SMALL_GRADIENT, Descent, Progress
+from graders.descent.model import Descent, Progress
 from graders.feedback.descent import Evidence, Seen, Sign, WrongLength, WrongTest
 from graders.grader import Array, Mistake
 
 # Runs the student's code on more descents.
 Experiment = Callable[[Sequence[Descent]], Sequence[ReconstructedPath]]
-
-
-@dataclass(frozen=True, eq=False)
-class TestedGradient:
-    """The gradient that a test for stopping looks at. After a wrong step, a right test may see the student's own."""
-
-    # Takes a path and its rows with the next one added, and returns a gradient for each step.
-    along: Callable[[ReconstructedPath, Array], Array]
-    factor: Callable[[int], float] = lambda n: 1
-    mistakes: tuple[Mistake, ...] = ()
-
-
-TRUE = TestedGradient(lambda path, rows: _with_right_formula(path).gradients(rows[:-1]))
-OWN = TestedGradient(lambda path, rows: path.descent.step_gradients(rows[:-1]))
-AS_USED = TestedGradient(lambda path, rows: path.descent.gradients_along(rows))
-FROM_MOVES = TestedGradient(lambda path, rows: (rows[:-1] - rows[1:]) / path.descent.eta)
-
-
-def _with_right_formula(path: ReconstructedPath) -> Descent:
-    right = path.result.case.descent
-    return path.descent.but(residual=right.residual, features=right.features, divisor=right.divisor)
-
-
-def _tested_gradients(path: ReconstructedPath) -> list[TestedGradient]:
-    if not path.predictable:
-        return [TRUE, FROM_MOVES]
-    own = OWN.along(path, path.rows[[0, 0]])
-    wrong = not (own == TRUE.along(path, path.rows[[0, 0]])).all()
-    tested = [OWN, TRUE] if wrong else [TRUE]
-    if path.descent.timing:
-        tested.append(AS_USED)
-    if path.descent.eta != path.result.case.descent.eta:
-        # A rate of the student's own hides a missing 2 from the steps, but not from the test.
-        tested.append(replace(OWN, factor=lambda n: 1 / 2, mistakes=() if wrong else (HALF_GRADIENT,)))
-        tested += [replace(OWN, factor=lambda n: 2)] if wrong else []
-    if wrong and np.ptp(own) == 0:  # Such a gradient may be a single number.
-        tested.append(replace(OWN, factor=lambda n: n**-0.5))
-    return tested
+# The lags and caps that a test may go with.
+Options = list[tuple[int, CapVariant]]
 
 
 @dataclass(frozen=True)
-class StopHypothesis:
+class TestedGradient:
+    """The gradient that a test for stopping looks at. After a wrong step, a right test may see the student's own."""
+
+    # Returns it at each row of a path.
+    along: Callable[[ReconstructedPath], Array]
+    mistakes: tuple[Mistake, ...] = ()
+
+
+def _true(path: ReconstructedPath) -> Array:
+    right = path.case.descent
+    return path.descent.but(residual=right.residual, features=right.features, divisor=right.divisor).gradients(
+        path.rows
+    )
+
+
+def _own(path: ReconstructedPath) -> Array:
+    return path.descent.step_gradients(path.rows)
+
+
+def _tested_gradients(path: ReconstructedPath) -> Iterator[TestedGradient]:
+    own = _own(path)[0]
+    wrong = path.predictable and own.tolist() != _true(path)[0].tolist()
+    yield from map(TestedGradient, [_own, _true] if wrong else [_true])
+    if not path.predictable:
+        yield TestedGradient(lambda path: -np.diff(path.with_next, axis=0) / path.descent.eta)
+    elif path.descent.timing:
+        yield TestedGradient(lambda path: path.descent.gradients_along(path.with_next))
+    if path.descent.eta != path.case.descent.eta:
+        # A rate of the student's own hides a missing 2 from the steps, but not from the test.
+        yield TestedGradient(lambda path: _own(path) / 2, () if wrong else (HALF_GRADIENT,))
+        yield from [TestedGradient(lambda path: _own(path) * 2)] * wrong
+    if wrong and (own == own[0]).all():  # Such a gradient may be a single number.
+        yield TestedGradient(lambda path: _own(path) / path.rows.shape[1] ** 0.5)
+
+
+class StopHypothesis(NamedTuple):
     gradient: TestedGradient
     test: StopVariant
     lag: int
@@ -69,84 +72,76 @@ class StopHypothesis:
         return self.gradient.mistakes + self.cap.mistakes + self.test.lags[self.lag]
 
 
-class _Runs:
-    """The student's runs. Their progress is worked out when first needed, as most tests fail on the first run."""
+class _Run(Progress):
+    """A student's run as a test sees it. Each part is worked out when first needed, as most tests need only one."""
 
-    def __init__(self, paths: Sequence[ReconstructedPath]) -> None:
-        self.paths = sorted(paths, key=lambda path: (not 1 < path.updates < path.descent.max_steps, path.updates))
-        self._progress: dict[tuple[int, TestedGradient, bool], Progress] = {}
+    def __init__(self, path: ReconstructedPath, gradient: TestedGradient) -> None:
+        self.path, self.gradient, self.problem, self.eta = path, gradient, path.descent, path.descent.eta
 
-    def measures(self, path: ReconstructedPath, gradient: TestedGradient, test: StopVariant) -> Array:
-        # The usual test never looks at the next row, and predicting it would be most of the work.
-        looks_ahead = test.rule is not SMALL_GRADIENT or gradient in (AS_USED, FROM_MOVES)
-        if (key := (id(path), gradient, looks_ahead)) not in self._progress:
-            rows = np.concatenate([path.rows, path.next_row[None] if looks_ahead else path.rows[-1:]])
-            gradients = gradient.factor(rows.shape[1]) * gradient.along(path, rows)
-            self._progress[key] = Progress(path.descent, rows, gradients, path.descent.eta)
-        return test.rule.measure(self._progress[key])
+    @cached_property
+    def rows(self) -> Array:
+        return self.path.with_next
 
-    def fitting(
-        self, gradient: TestedGradient, test: StopVariant, options: list[tuple[int, CapVariant]]
-    ) -> list[StopHypothesis]:
-        for path in self.paths:
-            if not (options := _ending_there(path, test, self.measures(path, gradient, test), options)):
+    @cached_property
+    def gradients(self) -> Array:
+        return self.gradient.along(self.path)
+
+    def allowed(self, test: StopVariant, options: Options) -> Options:
+        """Keeps the lags and caps under which the run passes only rows that fail the test, and ends with a reason."""
+        path, measures = self.path, test.rule.measure(self)
+        tol, updates = test.tol or path.descent.tol, path.updates
+        blur = 10 * float(path.slack_at(path.rows[-1])) if path.rounding else 0.0
+        first = int((measures < tol - blur).argmax())
+        least_lag = updates - first if measures[first] < tol - blur else 0
+
+        def ends_by_test(lag: int) -> bool:
+            # NaN is an overflow or an unknown next step. The latter may excuse a student, but never accuse one.
+            measure = measures.item(updates - lag) if lag <= updates else math.inf
+            return measure < tol + blur or (math.isnan(measure) and (path.predictable or not test.lags[lag]))
+
+        spare = ((lag, cap, cap.limit(path.descent.max_steps) - updates) for lag, cap in options if lag >= least_lag)
+        return [(lag, cap) for lag, cap, left in spare if left == 0 or (left > 0 and ends_by_test(lag))]
+
+
+def _fitting(
+    paths: Sequence[ReconstructedPath], gradient: TestedGradient, tests: Iterable[tuple[StopVariant, Options]]
+) -> Iterator[StopHypothesis]:
+    """Yields each test with those of its lags and caps that end every run where it ended."""
+    paths = sorted(paths, key=lambda path: (not 1 < path.updates < path.descent.max_steps, path.updates))
+    runs = [_Run(path, gradient) for path in paths]
+    for test, options in tests:
+        for number, run in enumerate(runs):
+            if not (options := run.allowed(test, options)):
                 # A run that rules out one test rules out most, so it goes first from now on.
-                self.paths.sort(key=lambda each: each is not path)
+                runs.insert(0, runs.pop(number))
                 break
-        return [StopHypothesis(gradient, test, lag, cap) for lag, cap in options]
-
-
-def _ending_there(
-    path: ReconstructedPath, test: StopVariant, measures: Array, options: list[tuple[int, CapVariant]]
-) -> list[tuple[int, CapVariant]]:
-    """Keeps the lags and caps under which the run passes only rows that fail the test, and ends with a reason."""
-    tol, updates = test.tol or path.descent.tol, path.updates
-    blur = 10 * float(path.slack_at(path.rows[-1])) if path.rounding else 0.0
-    holds = measures < tol - blur
-    first = int(holds.argmax())
-    latest = first if holds[first] else np.inf
-    kept = []
-    for lag, cap in options:
-        row, limit = updates - lag, cap.limit(path.descent.max_steps)
-        # NaN is an overflow or an unknown next step. The latter may excuse a student, but never accuse one.
-        excused = row >= 0 and measures[row] != measures[row] and (path.predictable or not test.lags[lag])
-        by_test = updates < limit and row >= 0 and (excused or measures[row] < tol + blur)
-        if row <= latest and (updates == limit or by_test):
-            kept.append((lag, cap))
-    return kept
+        yield from (StopHypothesis(gradient, test, lag, cap) for lag, cap in options)
 
 
 def stops_rightly(paths: Sequence[ReconstructedPath], catalog: Catalog) -> bool:
-    runs, test = _Runs(paths), catalog.stops[0]
-    return any(runs.fitting(each, test, [(test.rule.lag, catalog.caps[0])]) for each in _tested_gradients(paths[0]))
+    right = [(test := catalog.stops[0], [(test.rule.lag, known.RIGHT_CAP)])]
+    return any(any(_fitting(paths, gradient, right)) for gradient in _tested_gradients(paths[0]))
 
 
 def read_stop(paths: Sequence[ReconstructedPath], catalog: Catalog, experiment: Experiment) -> list[Hypothesis]:
     """Returns the mistakes that all the simplest hypotheses share. The first path is the most telling one."""
-    gradients = _tested_gradients(paths[0])
     stopped_early = sum(0 < path.updates < path.descent.max_steps for path in paths)
-    if stopped_early >= 4 and not any(each.mistakes for each in gradients) and stops_rightly(paths, catalog):
+    if stopped_early >= 4 and paths[0].descent.eta == paths[0].case.descent.eta and stops_rightly(paths, catalog):
         return []
-    runs, caps, longest = _Runs(paths), list(catalog.caps), max(path.updates for path in paths)
+    caps, longest = list(catalog.caps), max(path.updates for path in paths)
     if NO_CAP in caps and any(path.updates > path.descent.max_steps + 1 for path in paths):
         caps.append(replace(NO_CAP, limit=lambda max_steps: longest))  # It may have a cap of its own.
     caps = [cap for cap in caps if all(path.updates <= cap.limit(path.descent.max_steps) for path in paths)]
-    fitting = [
-        hypothesis
-        for gradient in gradients
-        for test in catalog.stops
-        for hypothesis in runs.fitting(gradient, test, [(lag, cap) for lag in test.lags for cap in caps])
-    ]
-    simplest = _simplest(_told_apart(fitting, runs, paths[0], experiment))
+    tests = [(test, list(product(test.lags, caps))) for test in catalog.stops]
+    fitting = [each for gradient in _tested_gradients(paths[0]) for each in _fitting(paths, gradient, tests)]
+    simplest = _simplest(_told_apart(fitting, paths[0], experiment))
     shared = [each for each in simplest[0].mistakes if all(each in h.mistakes for h in simplest)] if simplest else []
     if not simplest or (simplest[0].mistakes and not shared):
         return [Hypothesis(Unread.STOP)]
     return [Hypothesis(mistake, _evidence(mistake, simplest, paths)) for mistake in shared]
 
 
-def _told_apart(
-    fitting: list[StopHypothesis], runs: _Runs, path: ReconstructedPath, experiment: Experiment
-) -> list[StopHypothesis]:
+def _told_apart(fitting: list[StopHypothesis], path: ReconstructedPath, experiment: Experiment) -> list[StopHypothesis]:
     """A wrong step can keep every run far from tol. Then this asks again, with a tol between each two measures."""
     if not fitting or not path.predictable:
         return fitting
@@ -154,13 +149,17 @@ def _told_apart(
     rivals = [each for each in fitting if each.cap is cap]
     if len({each.mistakes for each in rivals}) == 1 or not 1 < cap.limit(3) <= 4:
         return fitting
-    firsts = [runs.measures(path, each.gradient, each.test)[0] for each in rivals]
-    levels = np.unique([first for first in firsts if 0 < first < np.inf])
+    runs = {each.gradient: _Run(path, each.gradient) for each in rivals}
+    levels = np.unique(
+        [first for each in rivals if 0 < (first := each.test.rule.measure(runs[each.gradient])[0]) < np.inf]
+    )
     levels = np.concatenate([levels[:1] / 4, levels, levels[-1:] * 4])
     between = np.sqrt(levels[1:] * levels[:-1])[levels[1:] > 1.001 * levels[:-1]]
-    asked = [path.result.case.descent.but(tol=tol, max_steps=3) for tol in between.tolist()]
-    more = _Runs(experiment(asked) if asked else [])
-    return [each for each in fitting if more.fitting(each.gradient, each.test, [(each.lag, each.cap)])]
+    asked = [path.case.descent.but(tol=tol, max_steps=3) for tol in between.tolist()]
+    more = experiment(asked) if asked else []
+    groups = groupby(fitting, key=lambda each: each.gradient)
+    tests = [(gradient, [(each.test, [(each.lag, each.cap)]) for each in group]) for gradient, group in groups]
+    return [each for gradient, group in tests for each in _fitting(more, gradient, group)]
 
 
 def _simplest(fitting: list[StopHypothesis]) -> list[StopHypothesis]:
@@ -176,7 +175,7 @@ def _evidence(mistake: Mistake, simplest: list[StopHypothesis], paths: Sequence[
     if mistake in (HALF_GRADIENT, known.IGNORES_TOLERANCE):
         return Seen("", Sign.STOPS_ON_HALF if mistake == HALF_GRADIENT else Sign.NEVER_STOPS_EARLY)
     test, blames_cap = simplest[0].test, mistake in simplest[0].cap.mistakes
-    runs = [(p.result.case.name, p.updates, len(p.result.case.plan.path) - 1, p.descent.max_steps) for p in paths]
+    runs = [(p.case.name, p.updates, len(p.case.plan.path) - 1, p.descent.max_steps) for p in paths]
     runs = [run for run in runs if run[1] != run[2]] or runs
     one_test = len({(each.test.rule.what, each.test.tol) for each in simplest}) == 1
     if one_test and mistake in (known.FIXED_TOLERANCE, *known.WRONG_MEASURES):

@@ -8,7 +8,7 @@ from graders.descent.inference.factors import Ratios
 from graders.descent.inference.paths import ReconstructedPath
 from graders.descent.inference.record import wrong_parameters
 from graders.descent.mistakes.record import PATH_STARTS
-from graders.descent.model import allowed_batches, lengths, progress, replay, walk
+from graders.descent.model import allowed_batches, lengths, replay, walk
 from graders.descent.results import Result
 from graders.descent.scoring import Comparison, compare
 from graders.feedback import descent as seen
@@ -32,7 +32,7 @@ def _as_given(result: Result) -> ReconstructedPath:
 
 def _wrong_row(comparison: Comparison) -> Evidence | None:
     path, row, audit = _as_given(comparison.result), comparison.wrong_row, comparison.audit
-    name, given = path.result.case.name, path.descent
+    name, given = path.case.name, path.descent
     if row == 0:
         return seen.WrongStart(name, given.theta0, path.rows[0]) if len(path.rows) else None
     if row and audit and audit.fault in ("repeat", "size", "length"):
@@ -57,7 +57,7 @@ def wrong_step(path: ReconstructedPath, step: int | None = None) -> seen.WrongSt
     throughout = aligned == len(path.rows) - 1 - at > 1
     wrong = np.flatnonzero(off[at]).tolist()
     return seen.WrongStep(
-        path.result.case.name,
+        path.case.name,
         at + 1,
         moves[at],
         due[at],
@@ -85,10 +85,10 @@ def _wrong_length(comparison: Comparison) -> Evidence | None:
     if path.updates in (right, -1):
         return None
     if given.stop and (row := min(path.updates, right) - given.stop.lag) >= 0:
-        test = given.stop.what, float(given.stop.measure(progress(given, walk(given, row + 1)))[row]), given.tol
+        test = given.stop.what, float(given.stop.measure(walk(given, row + 1))[row]), given.tol
     before, after = given.losses(last := path.rows[[max(path.updates - 1, 0), -1]])
     ending = float(lengths(last[1] - last[0])), bool(after > before), path.result.steps == right
-    return seen.WrongEnd(path.result.case.name, path.updates, right, given.max_steps, test, *ending)
+    return seen.WrongEnd(path.case.name, path.updates, right, given.max_steps, test, *ending)
 
 
 def _wrong_ends(comparison: Comparison) -> Evidence | None:

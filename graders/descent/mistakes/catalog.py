@@ -11,7 +11,7 @@ from graders.descent.mistakes import batches, gradient, record, scaling, stoppin
 from graders.descent.mistakes.gradient import GradientFactor
 from graders.descent.mistakes.stopping import CapVariant, StopVariant
 from graders.descent.mistakes.variant import Variant
-from graders.descent.model import SMALL_GRADIENT, Descent, progress, replay, walk
+from graders.descent.model import SMALL_GRADIENT, Descent, replay, walk
 from graders.grader import Mistake
 
 
@@ -40,7 +40,7 @@ class Catalog:
     def is_linear(self) -> bool:
         """Returns whether twice the gradient gives twice the step, as it does with momentum and not with Adam."""
         example = self.example.dealt()
-        path = walk(example, 2 if example.batches is None else len(example.batches))
+        path = walk(example, 2 if example.batches is None else len(example.batches)).rows
         return np.allclose(replay(example.but(factor=2), path), 2 * replay(example, path), rtol=1e-12, atol=0)
 
     @cached_property
@@ -94,7 +94,7 @@ class Catalog:
         if not example.stop:
             return [StopVariant(SMALL_GRADIENT, {0: ()}, tol=-np.inf)]
         own = [(each.mistake, each.change(example).stop) for each in self.own if "stop" in self._changes(each)]
-        right, *rivals = stopping.stop_variants(example.stop, progress(example, walk(example, 3)))
+        right, *rivals = stopping.stop_variants(example.stop, walk(example, 3))
         return [right, *(StopVariant(rule, {rule.lag: (mistake,)}) for mistake, rule in own if rule), *rivals]
 
     @cached_property

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
+from operator import attrgetter, is_
 from typing import Any, Self
 
 import numpy as np
@@ -12,8 +13,8 @@ from graders.descent.model.problem import Problem
 from graders.descent.model.stopping import SMALL_GRADIENT, StoppingRule
 from graders.grader import Array, Function
 
-# Every field of a descent that changes the formula of its gradient.
-GRADIENT_PARTS = ("loss", "penalty", "residual", "features", "divisor", "factor", "batches")
+# Returns every field of a descent that changes the formula of its gradient.
+_gradient_parts = attrgetter("loss", "penalty", "residual", "features", "divisor", "factor", "batches")
 
 
 def with_ones(features: Array) -> Array:
@@ -82,6 +83,11 @@ class Descent(Problem):
     def splits(self) -> list[list[int]]:
         return allowed_splits(len(self.y), self.batch_size)
 
+    @property
+    def passes(self) -> range:
+        """An update is worked out in one pass, but a sequential one settles only one more coordinate in each."""
+        return range(len(self.theta0) if self.timing and self.timing.sequential else 1)
+
     def rates(self, steps: int) -> Array | float:
         """Returns the rate, or with a schedule a column of each update's."""
         return self.eta * self.bind(self.schedule)(np.arange(steps)[:, None]) if self.schedule else self.eta
@@ -94,7 +100,7 @@ class Descent(Problem):
 
     def gradient_function(self) -> Callable[[Array, int], Array]:
         """Returns `step_gradients` for one point. For plain least squares it is one product, which is far quicker."""
-        if any(getattr(self, part) is not getattr(Descent, part) for part in GRADIENT_PARTS):
+        if not all(map(is_, _gradient_parts(self), _gradient_parts(Descent))):
             return self.step_gradients
         weighted = 2 / len(self.y) * self.X.T
         hessian, pull = weighted.dot(self.X), weighted.dot(self.y)

@@ -6,52 +6,59 @@ from typing import Any
 import numpy as np
 
 from graders.descent.model.descent import Descent
-from graders.descent.model.optimizers import feed, plain
+from graders.descent.model.optimizers import plain
 from graders.descent.model.stopping import Progress
 from graders.grader import Array
 
 
-def walk(descent: Descent, steps: int, visited: Array | None = None) -> Array:
-    """Returns the path of `steps` updates, with no stopping rule. It goes on from `visited`, if that is given."""
-    path = [descent.theta0] if visited is None else list(visited)
+def walk(descent: Descent, steps: int) -> Progress:
+    """Makes `steps` updates, with no stopping rule."""
     optimizer, timing, gradient_at = descent.bind(descent.optimizer), descent.timing, descent.gradient_function()
-    has_state = visited is not None and len(visited) > 1 and optimizer is not plain
-    state = feed(optimizer, descent.gradients_along(np.array(path)))[1] if has_state else []
     rates = np.ravel(descent.rates(steps)).tolist() if descent.schedule else [descent.eta] * steps
-    for t in range(len(path) - 1, steps):
+    path, gradients, state, passes = [descent.theta0], [], list[Any](), descent.passes
+    for t, rate in enumerate(rates):
         theta = following = path[t]
-        # Each pass of a sequential update settles one more coordinate.
-        for _ in range(len(theta) if timing and timing.sequential else 1):
+        for _ in passes:
             gradient = descent.gradients_along(np.array([*path, following]))[-1] if timing else gradient_at(theta, t)
             direction, *next_state = optimizer(gradient, *state)
-            following = descent.keep(theta - rates[t] * direction)
+            following = descent.keep(theta - rate * direction)
         path.append(following)
+        gradients.append(gradient)
         state = next_state
-    return np.array(path)
-
-
-def replay(descent: Descent, path: Array) -> Array:
-    """Returns the move that `descent` would make from each row of `path`, all at once, so errors do not add up."""
-    gradients = descent.gradients_along(path)
-    directions = gradients if descent.optimizer is plain else feed(descent.bind(descent.optimizer), gradients)[0]
-    return -descent.rates(len(path) - 1) * directions
-
-
-def progress(descent: Descent, path: Array) -> Progress:
-    return Progress(descent, path, descent.gradients_along(path), descent.eta)
+    return Progress(descent, np.array(path), np.array(gradients), descent.eta)
 
 
 def run(descent: Descent) -> Array:
     """Returns the whole path, up to where the descent stops."""
     descent = descent.dealt()
-    if descent.batches is not None or not descent.stop:
-        return walk(descent, descent.max_steps if descent.batches is None else len(descent.batches))
-    path = descent.theta0[None]
+    if descent.batches is not None or not descent.stop or not descent.max_steps:
+        return walk(descent, descent.max_steps if descent.batches is None else len(descent.batches)).rows
+    tried = 12
     while True:  # Testing many rows at once is far quicker than testing after each update.
-        path = walk(descent, min(2 * len(path) + 8, descent.max_steps), path)
-        below = np.flatnonzero(descent.stop.measure(progress(descent, path)) < descent.tol)
-        if (steps := min([descent.max_steps, *below[:1] + descent.stop.lag])) < len(path):
-            return path[: steps + 1]
+        progress = walk(descent, min(tried, descent.max_steps))
+        below = (descent.stop.measure(progress) < descent.tol).nonzero()[0].tolist()
+        if (steps := min(descent.max_steps, below[0] + descent.stop.lag if below else np.inf)) <= tried:
+            return progress.rows[: int(steps) + 1]
+        tried *= 5
+
+
+def replay(descent: Descent, path: Array) -> Array:
+    """Returns the move that `descent` would make from each row of `path`, all at once, so errors do not add up."""
+    directions = descent.gradients_along(path)
+    if descent.optimizer is not plain:
+        optimizer, state, gradients = descent.bind(descent.optimizer), list[Any](), directions
+        directions = np.empty_like(gradients)
+        for step, gradient in enumerate(gradients):
+            directions[step], *state = optimizer(gradient, *state)
+    return -descent.rates(len(path) - 1) * directions
+
+
+def with_next_row(descent: Descent, path: Array) -> Array:
+    """Returns `path` with the row that one more update leads to."""
+    longer = np.concatenate([path, path[-1:]])
+    for _ in descent.passes:
+        longer[-1] = path[-1] + replay(descent, longer)[-1]
+    return longer
 
 
 def record(names: Sequence[str], parameters: Array, path: Array, steps: int) -> Any:

@@ -43,19 +43,18 @@ class Problem:
         copy, fields = object.__new__(type(self)), vars(self)
         if not changes.keys() <= fields.keys():
             changes["settings"] = self.settings | {name: changes.pop(name) for name in changes.keys() - fields.keys()}
-        vars(copy).update(fields, **changes)
+        object.__setattr__(copy, "__dict__", fields | changes)
         return copy
 
     def bind(self, part: Function) -> Function:
         """Returns `part` with the settings that it asks for filled in."""
-        wanted = settings_of(part)
+        wanted = self.settings and settings_of(part)
         return partial(part, **{key: self.settings[key] for key in wanted if key in self.settings}) if wanted else part
 
     def slopes(self, points: Array) -> Array:
         """Returns the derivative of each example's loss with respect to its score."""
         scores, loss = points.dot(self.X.T), self.loss
-        slope = self.bind(loss.slope) if self.settings else loss.slope
-        return slope(self.residual(loss.predict(scores) if loss.predict else scores, self.y))
+        return self.bind(loss.slope)(self.residual(loss.predict(scores) if loss.predict else scores, self.y))
 
     def losses(self, points: Array) -> Array:
         losses = self.bind(self.loss.value)(points @ self.X.T, self.y).sum(axis=-1) / len(self.y)
@@ -75,7 +74,8 @@ class Problem:
 
     def _penalties(self, points: Array, result: int) -> Array:
         penalty = self.bind(self.penalty or np.zeros_like)
-        return np.apply_along_axis(lambda theta: penalty(theta)[result], -1, points)
+        each = np.array([penalty(theta)[result] for theta in points.reshape(-1, points.shape[-1])])
+        return each.reshape(points.shape if result else points.shape[:-1])
 
     def curvature(self) -> float:
         """Returns L, the most that the loss curves in any direction where the scores are near zero."""
@@ -97,8 +97,8 @@ class Problem:
 def settings_of(part: Function | None) -> tuple[str, ...]:
     """Returns the names of a function's keyword-only parameters."""
     code = getattr(part, "__code__", None)
-    return code.co_varnames[code.co_argcount :][: code.co_kwonlyargcount] if code else ()
+    return code.co_varnames[code.co_argcount :][: code.co_kwonlyargcount] if code and code.co_kwonlyargcount else ()
 
 
 def lengths(vectors: Array) -> Array:
-    return np.sqrt((vectors * vectors).sum(axis=-1))
+    return np.sqrt(np.vecdot(vectors, vectors))

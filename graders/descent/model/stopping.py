@@ -8,7 +8,7 @@ from graders.descent.model.problem import Problem, lengths
 from graders.grader import Array
 
 
-@dataclass(frozen=True)
+@dataclass
 class Progress:
     """What a loop can see at each update. `rows` and `losses` have one entry more: where the last update leads."""
 
