@@ -43,14 +43,15 @@ def locate(
     if report["outcome"] in ("passed", "rejected"):
         return None
     parts = [part for finding in report["findings"] if finding["mistake"] and (part := finding.get("part"))]
+    right_parts = [each for each in exercise.parts if exercise.has_parts and report["criteria"].get(each.name)]
     search = location = None
     try:
         # Code that lacks a library or the function was not graded, and must learn nothing of its results.
         if not report["uses_attempt"] and not syntax_error(code):
             return None
-        search = Search(Experiments(exercise, seed, Budget(sandbox, CPU_SECONDS, should_stop)), parts)
         with warnings.catch_warnings(action="ignore"):  # Python warns of much that an edit writes.
-            if fix := search.find_fix(code):
+            search = Search(Experiments(exercise, seed, Budget(sandbox, CPU_SECONDS, should_stop)), parts)
+            if fix := search.find_fix(code, right_parts):
                 location = location_of_fix(fix)
                 location = replace(location, observed=observation(fix, search.experiments, search.leads))
     except (OutOfBudget, RecursionError, MemoryError):

@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Collection
-from functools import cached_property
+from functools import cache, cached_property
 
 from graders.locating.edits.edit import Subject
 from graders.locating.program import Function
@@ -24,9 +24,12 @@ class Evidence:
         # These come of a wrong value, which may have been set elsewhere, and not of a wrong name.
         self.is_about_values = bool(raised and raised.kind in ("ValueError", "TypeError", "IndexError", "KeyError"))
         self.ran_out = bool(raised and raised.kind == OUT_OF_TIME)
+        # Every edit asks these of its statement or its node.
+        self.innocence, self.rightness = cache(self._innocence), cache(self._rightness)
+        self._of_own_values = cache(self._rightness_of_values)
         self._feeds_right_values = self._follow_back()
 
-    def innocence(self, statement: ast.stmt) -> float:
+    def _innocence(self, statement: ast.stmt) -> float:
         """Returns what to add to the cost of any edit of it: below zero where the evidence is against it."""
         usage = self.subject.usage
         cost = -0.5 * bool(parts_played(self.subject, statement) & {*self.parts}) if self.parts else 0
@@ -54,7 +57,7 @@ class Evidence:
             if any(each.is_distinctive for each in values) and not self._of_own_values(node)
         }
 
-    def rightness(self, node: ast.AST) -> float:
+    def _rightness(self, node: ast.AST) -> float:
         """Returns what to add to the cost of changing its value, since that or what is made of it is right."""
         program = self.subject.program
         found = [self._feeds_right_values.get(program.statement_of[node], 0)]
@@ -76,7 +79,7 @@ class Evidence:
         ]
         return any(each.is_distinctive and each.key in self.solution.trace.signed_keys for each in stored)
 
-    def _of_own_values(self, node: ast.AST) -> float:
+    def _rightness_of_values(self, node: ast.AST) -> float:
         trace, solution = self.subject.trace, self.solution.trace
         values = trace.values.get(node, [])
         # A start of zeros says nothing, so the first value that counts may be a later one.

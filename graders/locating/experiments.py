@@ -1,17 +1,22 @@
 """Runs versions of a program on an exercise's cases in the sandbox, and judges their values out here."""
 
+import ast
 import statistics
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from itertools import groupby
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from graders.exercise import Exercise, ExercisePart
 from graders.grader import Answer, Case, Check
 from graders.locating.budget import Budget
 from graders.locating.closeness import closeness
 from graders.locating.edits.edit import Subject
-from graders.locating.program import Program
+from graders.locating.program import Program, Splice
+from graders.locating.solution import read_solution, result_on, traced_on
 from graders.locating.tracing import Trace, observing
 from graders.locating.usage import Usage
 from graders.locating.versions import Version, Versions
@@ -22,7 +27,7 @@ SLOWEST = 40
 LEAST_SECONDS = 0.0005
 SECONDS_PER_PROCESS, SPARE_SECONDS = 0.1, 0.1
 # Cases that take the solution no longer than this cost less to run than a second process does.
-QUICK_SECONDS = 0.00006
+QUICK_SECONDS = 0.0001
 NOT_CALLED = Raised(OUT_OF_TIME, "", None, "")
 
 
@@ -37,6 +42,10 @@ class Test:
     seconds: float = 0.5
     is_quick: bool = False
 
+    @cached_property
+    def size(self) -> int:
+        return count_of(self.case.arguments) + 3 * count_of(self.expected)
+
 
 class Outcome(NamedTuple):
     passed: bool
@@ -49,25 +58,39 @@ class Outcome(NamedTuple):
     digest: str = ""
 
 
+Outcomes = dict[Test, Outcome]
+
+
 class Experiments:
     def __init__(self, exercise: Exercise, seed: int, budget: Budget) -> None:
         self.exercise, self.seed, self.budget = exercise, seed, budget
-        self.solution = self.usage_of(Program(exercise.solution))
-        self._solution_runs: dict[Test, Subject] = {}
-        self.tests = [Test(part, case) for part in exercise.parts for case in part.draw(seed)]
-        for tests in _by_part(self.tests):
-            for trial in self.trials([Versions(self.solution).unedited], tests):
-                for test, call, seconds in zip(tests, trial.calls, trial.seconds, strict=False):
-                    test.expected, test.seconds = call.value, seconds
-        for tests in _by_part(self.tests):
-            # The first call's time is mostly that of a new process.
-            tests[0].seconds = min(tests[0].seconds, 10 * max(each.seconds for each in tests[-len(tests) + 1 :]))
-            is_quick = statistics.median(each.seconds for each in tests) < QUICK_SECONDS
-            for test in tests:
-                test.is_quick, test.seconds = is_quick, LEAST_SECONDS + SLOWEST * test.seconds
+        self._entry_points = frozenset(name for part in exercise.parts for name in part.graded_names)
+        self.solution = read_solution(exercise.solution, self._entry_points)
+        self.read, self.solution_on = cache(self._read), cache(self._solution_on)
+        self.versions_of = cache(lambda code: Versions(self.read(code)))
+        # A search runs all the cases several times, so it is hopeless where once takes this much of its time.
+        self._least_left = budget.left / 2
+        self.tests = [test for part in exercise.parts for test in self._drawn(part)]
 
-    def usage_of(self, program: Program) -> Usage:
-        return Usage(program, {name for part in self.exercise.parts for name in part.graded_names})
+    def _drawn(self, part: ExercisePart) -> list[Test]:
+        tests = []
+        for case in part.draw(self.seed):
+            self.budget.require(self._least_left)
+            tests.append(Test(part, case, *result_on(part, case)))
+        is_quick = statistics.median(each.seconds for each in tests) < QUICK_SECONDS
+        for test in tests:
+            test.is_quick, test.seconds = is_quick, LEAST_SECONDS + SLOWEST * test.seconds
+        return tests
+
+    def tests_of(self, part: ExercisePart) -> list[Test]:
+        return [each for each in self.tests if each.part is part]
+
+    def _read(self, code: str) -> Usage:
+        return Usage(Program(code), self._entry_points)
+
+    def _solution_on(self, test: Test) -> Subject:
+        self.budget.require(test.seconds / 4)  # Nothing can cut this run short.
+        return traced_on(self.solution, test.part, test.case, self.exercise.solution)
 
     def trials(self, versions: Sequence[Version], tests: Sequence[Test], patience: float = 1) -> list[Trial]:
         """Returns a trial of each version. `tests` belong to one part."""
@@ -86,39 +109,67 @@ class Experiments:
         return found
 
     def outcomes(
-        self, versions: Sequence[Version], tests: Sequence[Test], patience: float = 1
-    ) -> list[dict[Test, Outcome]]:
-        found: list[dict[Test, Outcome]] = [{} for _ in versions]
+        self, code: str, edits: Sequence[Sequence[Splice]], tests: Sequence[Test], known: Outcomes | None = None
+    ) -> list[Outcomes]:
+        """Tries the code with each edit. `known` are its own outcomes, for the parts that an edit leaves alone."""
+        versions = self.versions_of(code)
+        found: list[Outcomes] = [{} for _ in edits]
         for own in _by_part(tests):
-            known: dict[tuple[int, ...], list[Outcome]] = {}
-            for outcomes, trial in zip(found, self.trials(versions, own, patience), strict=True):
-                if (key := tuple(map(id, trial.calls))) not in known:
-                    known[key] = _judge(own, trial)
-                outcomes.update(zip(own, known[key], strict=True))
+            names = own[0].part.graded_names
+            edited = [versions.edited(names, each) for each in edits]
+            results = {versions.edited(names): [known[test] for test in own]} if known else {}
+            new = [each for each in dict.fromkeys(edited) if each not in results]
+            results.update(zip(new, self.judged(new, own), strict=True))
+            for outcomes, version in zip(found, edited, strict=True):
+                outcomes.update(zip(own, results[version], strict=True))
         return found
 
-    def solution_on(self, test: Test) -> Subject:
-        if test not in self._solution_runs:
-            self._solution_runs[test] = self.trace(self.solution, [test])
-        return self._solution_runs[test]
-
-    def trace(self, usage: Usage, tests: Sequence[Test]) -> Subject:
-        """Runs the program so that it reports its values."""
-        version, nodes = observing(usage.program, usage.needed_top_level)
-        trace = Trace(usage.program)
+    def outcomes_of(self, codes: Sequence[str], tests: Sequence[Test]) -> list[Outcomes]:
+        """Tries whole programs, with more patience than an edit gets."""
+        found: list[Outcomes] = [{} for _ in codes]
         for own in _by_part(tests):
-            for trial in self.trials([tuple(version)], own, patience=5):
-                for number, (count, values) in trial.observed.items():
-                    if 0 <= number < len(nodes) and nodes[number] not in trace.counts:
-                        trace.counts[nodes[number]], trace.values[nodes[number]] = count, values
-        return Subject(usage.program, usage, trace)
+            versions = [self.versions_of(code).edited(own[0].part.graded_names) for code in codes]
+            for outcomes, results in zip(found, self.judged(versions, own, patience=3), strict=True):
+                outcomes.update(zip(own, results, strict=True))
+        return found
+
+    def judged(self, versions: Sequence[Version], tests: list[Test], patience: float = 1) -> list[list[Outcome]]:
+        trials = self.trials(versions, tests, patience)
+        distinct = {tuple(map(id, each.calls)): each for each in reversed(trials)}
+        judged = {key: judge(tests, each) for key, each in distinct.items()}
+        return [judged[tuple(map(id, each.calls))] for each in trials]
+
+    def traces(
+        self, codes: Sequence[str], tests: list[Test], only: Container[ast.AST] | None = None
+    ) -> list[tuple[Subject, Trial]]:
+        """Runs programs in one process, so that they report their values. `tests` belong to one part."""
+        names, found = tests[0].part.graded_names, []
+        usages = list(map(self.read, codes))
+        reporting = [observing(each.program, each.top_level_for(frozenset(names)), only) for each in usages]
+        trials = self.trials([tuple(version) for version, _ in reporting], tests, patience=5)
+        for usage, (_, nodes), trial in zip(usages, reporting, trials, strict=True):
+            trace = Trace(usage.program)
+            trace.add(nodes, trial.observed)
+            found.append((Subject(usage, trace, names), trial))
+        return found
+
+
+def passes(outcomes: Outcomes) -> bool:
+    return all(each.passed for each in outcomes.values())
+
+
+def count_of(value: object) -> int:
+    """Returns how many single values it is made of."""
+    if isinstance(value, dict | list | tuple):
+        return sum(map(count_of, value.values() if isinstance(value, dict) else value))
+    return value.size if isinstance(value, np.ndarray) else 1
 
 
 def _by_part(tests: Sequence[Test]) -> list[list[Test]]:
     return [list(own) for _, own in groupby(tests, key=lambda test: id(test.part))]
 
 
-def _judge(tests: list[Test], trial: Trial) -> list[Outcome]:
+def judge(tests: list[Test], trial: Trial) -> list[Outcome]:
     calls = [*trial.calls, *[Call(raised=NOT_CALLED)] * (len(tests) - len(trial.calls))]
     answers = [Answer(test.case, call.value) for test, call in zip(tests, calls, strict=True) if not call.raised]
     checks = iter(tests[0].part.check(answers))

@@ -6,16 +6,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-import numpy as np
-
+from graders.locating.edits.borrowing import Borrower
 from graders.locating.edits.edit import Edit, Subject
 from graders.locating.evidence import Evidence
-from graders.locating.experiments import NOT_CALLED, Outcome, Test
+from graders.locating.experiments import NOT_CALLED, Outcomes, Test, count_of
 from graders.locating.kinds import CERTAIN, Kind
+from graders.locating.program import Splice
 from graders.locating.repair import Repair
 from graders.sandbox.job import OUT_OF_TIME, Raised
 
-Outcomes = dict[Test, Outcome]
 SKIPPING = {Kind.NEEDLESS, Kind.MISSING_BEFORE, Kind.MISSING_AFTER, Kind.BRANCH, Kind.KEYWORD}
 # Working out a program's edits takes about as long as trying this many.
 TRIALS_PER_PROPOSAL = 40
@@ -32,10 +31,15 @@ class Lead:
     # These are set once its edits are first needed.
     subject: Subject | None = None
     evidence: Evidence | None = None
+    borrower: Borrower | None = None
     narrowed_to: list[set[int]] = field(default_factory=list)
     focus: list[Test] = field(default_factory=list)
     untried: Iterator[Edit] = field(default_factory=lambda: iter(()))
     tried: float = 0
+    # Edits that are due, and wait for a process with room for the lines of the solution that they borrow.
+    held_back: list[Edit] = field(default_factory=list)
+    # The splices of those that did not mend the cases in focus.
+    failed: set[tuple[Splice, ...]] = field(default_factory=set)
 
     @cached_property
     def passed(self) -> list[Test]:
@@ -53,11 +57,11 @@ class Lead:
         }
         first, *_ = failing or [test for test in self.outcomes if test not in self.passed]
         own = {test: each.progress for test, each in failing.items() if test.part is first.part} or {first: 0}
-        by_size = sorted((test for test in own if own[test] <= min(own.values()) + 0.15), key=size_of)
+        by_size = sorted((test for test in own if own[test] <= min(own.values()) + 0.15), key=lambda test: test.size)
         if (middle := by_size[len(by_size) // 2]).is_quick:  # It runs more of the code, at no cost.
             return middle
-        usual = statistics.median(_count(test.expected) for test in by_size)
-        return next(test for test in by_size if 2 * _count(test.expected) >= usual)
+        usual = statistics.median(count_of(test.expected) for test in by_size)
+        return next(test for test in by_size if 2 * count_of(test.expected) >= usual)
 
     def gain(self, edit: Edit, outcomes: Outcomes) -> float:
         """Returns how much of what was wrong in one part the edit mends, up to 1. It is below 0 if it does harm."""
@@ -89,13 +93,3 @@ class Lead:
         moves_lines = any(new.count("\n") != code.count("\n", start, end) for start, end, new in edit.splices)
         is_new_line = raised.line not in {getattr(each, "lineno", None) for each in counts}
         return edit.cost < 3 and raised.kind != OUT_OF_TIME and is_new_line and not moves_lines
-
-
-def size_of(test: Test) -> int:
-    return _count(test.case.arguments) + 3 * _count(test.expected)
-
-
-def _count(value: object) -> int:
-    if isinstance(value, dict | list | tuple):
-        return sum(map(_count, value.values() if isinstance(value, dict) else value))
-    return value.size if isinstance(value, np.ndarray) else 1

@@ -3,7 +3,6 @@
 import ast
 import math
 
-from graders.locating.edits.edit import Subject
 from graders.locating.experiments import Experiments, Test
 from graders.locating.leads import Lead
 from graders.locating.program import Program
@@ -23,19 +22,22 @@ def observation(fix: Repair, experiments: Experiments, leads: list[Lead]) -> str
     """
     if syntax_error(fix.original):
         return ""
-    program, failing = Program(fix.original), leads[0].telling_test()
+    program, failing = experiments.read(fix.original).program, leads[0].telling_test()
     part, line = failing.part, fix.edits[0].lines[0]
-    if len(fix.lines) > 1 or not isinstance(program.statement_at(line), ast.Assign | ast.AugAssign):
+    if len(fix.lines) > 1 or not (target := _target_at(program, [line])):
+        return ""
+    new_lines = [new for new, old in fix.origins.items() if old == line]
+    new_target, name = _target_at(experiments.read(fix.code).program, new_lines), variable_name(target)
+    if not new_target or not name or variable_name(new_target) != name:
         return ""
     with part.working_folder.entered():
         example = Test(part, part.grader.worked_example(), seconds=failing.seconds)
-    name, theirs = _assigned(experiments.trace(experiments.usage_of(program), [example]), [line])
-    if not theirs:
-        return ""
-    mended = experiments.trace(experiments.usage_of(Program(fix.code)), [example])
-    same_name, wanted = _assigned(mended, [new for new, old in fix.origins.items() if old == line])
+    # A value that is shown must not come from a process that holds any of the solution.
+    processes = [[fix.original], [fix.code]] if fix.borrowed else [[fix.original, fix.code]]
+    runs = [each for codes in processes for each, _ in experiments.traces(codes, [example], {target, new_target})]
+    theirs, wanted = runs[0].trace.values.get(target, []), runs[1].trace.values.get(new_target, [])
     known = {each.key: each for values in experiments.solution_on(example).trace.values.values() for each in values}
-    for when, actual, meant in zip(PASSES, theirs, wanted if name == same_name else [], strict=False):
+    for when, actual, meant in zip(PASSES, theirs, wanted, strict=False):
         if actual.key != meant.key:
             expected = known.get(meant.key) if any(meant.numbers) else None
             if (
@@ -50,12 +52,12 @@ def observation(fix: Repair, experiments: Experiments, leads: list[Lead]) -> str
     return ""
 
 
-def _assigned(subject: Subject, lines: list[int]) -> tuple[str | None, list[Observed]]:
-    for statement in map(subject.program.statement_at, lines):
+def _target_at(program: Program, lines: list[int]) -> ast.expr | None:
+    for statement in map(program.statement_at, lines):
         match statement:
             case ast.Assign(targets=[target]) | ast.AugAssign(target=target):
-                return variable_name(target), subject.trace.values.get(target, [])
-    return None, []
+                return target
+    return None
 
 
 def _fits_a_line(value: Observed) -> bool:

@@ -239,6 +239,14 @@ class Program:
         numbers = range(first.lineno, last_line(last or first) + 1)
         return tuple(number for number in numbers if self.lines[number - 1].strip())
 
+    def count_code_lines(self, start: int, end: int) -> int:
+        """Counts the lines from `start` up to `end` that are neither blank nor a comment."""
+        return self._code_lines_before[end - 1] - self._code_lines_before[start - 1]
+
+    @cached_property
+    def _code_lines_before(self) -> list[int]:
+        return [0, *accumulate(line.lstrip()[:1] not in ("", "#") for line in self.lines)]
+
 
 def last_line(node: Any) -> int:
     return node.end_lineno

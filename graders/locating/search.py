@@ -3,26 +3,25 @@
 import heapq
 import math
 from collections import Counter
-from collections.abc import Collection, Sequence
-from itertools import islice
+from collections.abc import Collection, Iterator, Sequence
+from itertools import chain, compress, islice
 
-from graders.locating.edits.borrowing import most_lines_shared
+from graders.exercise import ExercisePart
+from graders.locating.edits.borrowing import Borrower, most_lines_shared
 from graders.locating.edits.edit import Edit
 from graders.locating.evidence import Evidence
-from graders.locating.experiments import LEAST_SECONDS, Experiments, Test
+from graders.locating.experiments import LEAST_SECONDS, Experiments, Outcome, Outcomes, Test, judge, passes
 from graders.locating.inspection import inspects_itself
 from graders.locating.kinds import CERTAIN, Kind
-from graders.locating.leads import Lead, Outcomes, size_of
-from graders.locating.program import Program
+from graders.locating.leads import Lead
 from graders.locating.proof import bypasses_their_code, is_proved, lines_left_idle
 from graders.locating.reading import readable_repairs, syntax_error
 from graders.locating.repair import MOST_LINES, Repair
 from graders.locating.suspects import likeliest_edits
-from graders.locating.versions import Versions
 from graders.sandbox.job import OUT_OF_TIME
 
 MOST_EDITS = 4
-FIRST_BATCH, LARGEST_BATCH = 24, 150
+FIRST_BATCH, LARGEST_BATCH = 16, 150
 # Of one batch's edits that improve the failing case without mending it, this many are tried on the other cases.
 IMPROVEMENTS_FOLLOWED, GUESSES_FOLLOWED = 4, 3
 # An edit that mends less of what is wrong has most likely done so by chance.
@@ -40,12 +39,11 @@ class Search:
         self.leads: list[Lead] = []
         self.long_repair: Repair | None = None
         self._most_shared = most_lines_shared(experiments.solution)
-        self._versions: dict[Lead, Versions] = {}
         self._times_seen = Counter[tuple[object, ...]]()
 
-    def find_fix(self, code: str) -> Repair | None:
+    def find_fix(self, code: str, right_parts: Sequence[ExercisePart]) -> Repair | None:
         """Without a fix, it returns None or raises `OutOfBudget`."""
-        if fix := self._start(code):
+        if fix := self._start(code, right_parts):
             return fix
         while self.leads and self.experiments.budget.left > SECONDS_KEPT_BACK:
             lead = min(self.leads, key=lambda each: each.priority)
@@ -57,11 +55,13 @@ class Search:
                 return fix
         return None
 
-    def _start(self, code: str) -> Repair | None:
+    def _start(self, code: str, right_parts: Sequence[ExercisePart]) -> Repair | None:
         experiments, starts = self.experiments, list(readable_repairs(Repair.of(code)))
-        versions = [Versions(experiments.usage_of(Program(each.code))).unedited for each in starts]
-        for repair, outcomes in zip(starts, experiments.outcomes(versions, experiments.tests, patience=3), strict=True):
-            if not _passes(outcomes):
+        right = {test: Outcome(True, 1) for part in right_parts for test in experiments.tests_of(part)}
+        others = [each for each in experiments.tests if each not in right]
+        for repair, found in zip(starts, experiments.outcomes_of([each.code for each in starts], others), strict=True):
+            outcomes = {test: found.get(test) or right[test] for test in experiments.tests}
+            if not passes(outcomes):
                 progress = sum(each.progress for each in outcomes.values()) / len(outcomes)
                 self._follow(Lead(repair, outcomes, sum(each.cost - 2 * progress for each in repair.edits), 1))
             elif repair.edits and (fix := self._as_fix(repair)):
@@ -82,15 +82,12 @@ class Search:
 
     def _propose(self, lead: Lead) -> None:
         experiments, test = self.experiments, lead.telling_test()
-        usage = experiments.usage_of(Program(lead.repair.code))
-        self._versions[lead], lead.subject = Versions(usage), experiments.trace(usage, [test])
-        lead.focus = self._focus(lead, test)
-        raised = lead.outcomes[test].raised
-        evidence = Evidence(lead.subject, experiments.solution_on(test), raised, self.parts)
-        lead.evidence = evidence
-        may_borrow = not inspects_itself(usage.program, experiments.exercise.files.names)
-        edits = likeliest_edits(evidence, may_borrow)
-        lead.untried = (each for each in edits if self._fits(lead.repair, each))
+        ((subject, trial),) = experiments.traces([lead.repair.code], [test])
+        lead.subject, lead.focus = subject, self._focus(lead, test, passes_alone=judge([test], trial)[0].passed)
+        lead.evidence = Evidence(subject, experiments.solution_on(test), lead.outcomes[test].raised, self.parts)
+        if not inspects_itself(subject.program, experiments.exercise.files.names):
+            lead.borrower = Borrower(subject, lead.evidence.solution)
+        lead.untried = (each for each in likeliest_edits(lead.evidence, lead.borrower) if self._fits(lead.repair, each))
 
     def _fits(self, repair: Repair, edit: Edit) -> bool:
         # A long first edit still shows where the fault is.
@@ -99,67 +96,79 @@ class Search:
         is_compensating = edit.kind is Kind.SIGN and bool(repair.borrowed)
         return is_short and not is_compensating and len(repair.borrowed | edit.borrowed) <= self._most_shared
 
-    def _focus(self, lead: Lead, test: Test) -> list[Test]:
+    def _focus(self, lead: Lead, test: Test, passes_alone: bool) -> list[Test]:
         """Returns the cases that every edit is tried on, starting with the failing one."""
-        own = [each for each in self.experiments.tests if each.part is test.part]
-        # A fault such as kept state shows only after other calls.
-        outcome = lead.outcomes[test]
-        if own[0] in lead.passed and not outcome.raised and outcome.wrong_step != 1:
-            (alone,) = self.experiments.outcomes([self._versions[lead].unedited], [test])
-            if alone[test].passed:
-                return sorted(own, key=lambda each: each not in lead.passed)[::-1]
+        own = self.experiments.tests_of(test.part)
+        if passes_alone and own[0] in lead.passed:  # A fault such as kept state shows only after other calls.
+            return sorted(own, key=lambda each: each not in lead.passed)[::-1]
         quick = [each for each in own if each is not test and each.is_quick]
-        return [test, *heapq.nlargest(2, quick, key=lambda each: (each in lead.passed, size_of(each)))]
+        return [test, *heapq.nlargest(2, quick, key=lambda each: (each in lead.passed, each.size))]
 
     def _try_next(self, lead: Lead) -> Repair | None:
-        batch = list(islice(lead.untried, int(min(FIRST_BATCH + lead.tried, LARGEST_BATCH))))
-        lead.tried += len(batch) or math.inf
-        results = self._promising(lead, batch)
-        found = next((edit for edit, outcomes in results.items() if _passes(outcomes)), None)
-        if found and found.borrowed:
-            results = self._plainer(lead, found) | results
-        for edit, outcomes in results.items():
-            if fix := self._consider(lead, edit, outcomes):
-                return fix
+        for edit, outcomes in self._promising(lead, self._next_batch(lead)):
+            plainer = self._plainer(lead, edit) if edit.borrowed and passes(outcomes) else []
+            for each in chain(plainer, [(edit, outcomes)]):
+                if fix := self._consider(lead, *each):
+                    return fix
         return None
 
-    def _plainer(self, lead: Lead, found: Edit) -> dict[Edit, Outcomes]:
+    def _next_batch(self, lead: Lead) -> list[Edit]:
+        """Edits that would need a further process wait one turn, by when more of their like have come."""
+        due, new = lead.held_back, list(islice(lead.untried, int(min(FIRST_BATCH + lead.tried, LARGEST_BATCH))))
+        batch, lead.held_back = [], []
+        for group in self._in_processes(lead, [*due, *new]):
+            (lead.held_back if batch and group[0] not in due else batch).extend(group)
+        lead.tried += len(batch) or math.inf
+        return batch
+
+    def _plainer(self, lead: Lead, found: Edit) -> Iterator[tuple[Edit, Outcomes]]:
         """A borrowed formula that passes shows that the fault is in what it replaces. Looks there for the slip."""
         assert lead.evidence
-        replaced = {*found.lines, *lines_left_idle(lead.evidence.subject.usage, found)}
+        replaced = {*found.lines, *lines_left_idle(lead.repair.code, found, self.experiments)}
         if replaced in lead.narrowed_to:
-            return {}
+            return
         lead.narrowed_to.append(replaced)
-        edits = (each for each in likeliest_edits(lead.evidence, True, replaced) if self._fits(lead.repair, each))
-        plainer = (each for each in edits if not each.borrowed or each.lines != found.lines)
+        edits = likeliest_edits(lead.evidence, lead.borrower, replaced)
+        plainer = (each for each in edits if self._fits(lead.repair, each))
+        plainer = (each for each in plainer if not each.borrowed or each.lines != found.lines)
         for size in (40, 100, 150) if len(replaced) > len(found.lines) else (40,):
             if self.experiments.budget.left < 3 * SECONDS_KEPT_BACK:
                 break
-            results = self._promising(lead, list(islice(plainer, size)))
-            if passing := {edit: outcomes for edit, outcomes in results.items() if _passes(outcomes)}:
-                return passing
-        return {}
+            batch = [each for each in islice(plainer, size) if each.splices not in lead.failed]
+            yield from (each for each in self._promising(lead, batch, must_mend=True) if passes(each[1]))
 
-    def _promising(self, lead: Lead, batch: list[Edit]) -> dict[Edit, Outcomes]:
-        """Narrows the batch on ever more cases. Returns the few that are left, plainest first, with all outcomes."""
+    def _promising(self, lead: Lead, batch: list[Edit], must_mend: bool = False) -> Iterator[tuple[Edit, Outcomes]]:
+        """Narrows the batch on ever more cases. Yields the few that are left, plainest first, with all outcomes."""
         results = self._run(lead, batch, lead.focus)
-        mending = [edit for edit in batch if _passes(results[edit])]
-        improving = _best(lead, {edit: results[edit] for edit in batch if edit not in mending})
-        # Two faults can hide each other, so that neither's mend gains anything alone. Quick cases can afford a guess.
-        guesses = [each for each in batch if lead.is_guess(each, results[each])][:GUESSES_FOLLOWED]
-        tests, part = self.experiments.tests, lead.focus[0].part
+        mending = sorted((edit for edit in batch if passes(results[edit])), key=_obscurity)
+        failing = {edit: results[edit] for edit in batch if not passes(results[edit])}
+        lead.failed.update(edit.splices for edit in failing)
+        if not lead.focus[0].is_quick:  # The plainest is most often the fix, and then no other has to run.
+            yield from self._on_all_cases(lead, mending[:1])
+            del mending[:1]
         if len(mending) > 2 * IMPROVEMENTS_FOLLOWED and len(lead.focus) == 1:  # The case was too easy to tell much.
-            own = sorted((each for each in tests if each.part is part and each not in lead.focus), key=size_of)
-            second = self._run(lead, mending, own[len(own) // 2 :][:1])
-            mending = sorted(mending, key=lambda each: not _passes(second[each]))[: 2 * IMPROVEMENTS_FOLLOWED]
-        results = self._run(lead, [*mending, *improving, *guesses], [each for each in tests if each.part is part])
+            own = [each for each in self.experiments.tests_of(lead.focus[0].part) if each not in lead.focus]
+            second = self._run(lead, mending, sorted(own, key=lambda each: each.size)[len(own) // 2 :][:1])
+            mending = sorted(mending, key=lambda each: not passes(second[each]))[: 2 * IMPROVEMENTS_FOLLOWED]
+        if must_mend:
+            failing.clear()
+        # Two faults can hide each other, so that neither's mend gains anything alone. Quick cases can afford a guess.
+        guesses = [edit for edit, outcomes in failing.items() if lead.is_guess(edit, outcomes)][:GUESSES_FOLLOWED]
+        yield from self._on_all_cases(lead, [*mending, *_best(lead, failing)], guesses)
+
+    def _on_all_cases(
+        self, lead: Lead, edits: Sequence[Edit], guesses: Sequence[Edit] = ()
+    ) -> list[tuple[Edit, Outcomes]]:
+        """Returns the guesses, and those edits that do best in the part in focus."""
+        tests, part = self.experiments.tests, lead.focus[0].part
+        results = self._run(lead, [*edits, *guesses], self.experiments.tests_of(part))
         best = sorted(dict.fromkeys([*_best(lead, results), *guesses]), key=_obscurity)
         others = self._run(lead, best, [each for each in tests if each.part is not part])
-        return {edit: {test: (results[edit] | others[edit])[test] for test in tests} for edit in best}
+        return [(edit, lead.outcomes | results[edit] | others[edit]) for edit in best]
 
     def _consider(self, lead: Lead, edit: Edit, outcomes: Outcomes) -> Repair | None:
         repair, gain = lead.repair.after(edit), lead.gain(edit, outcomes)
-        if _passes(outcomes):
+        if passes(outcomes):
             return self._as_fix(repair)
         is_worth_it = gain >= LEAST_GAIN or lead.focus[0].is_quick
         # Where a judge takes many answers, a few edits together can reach one by luck.
@@ -172,7 +181,9 @@ class Search:
 
     def _as_fix(self, repair: Repair) -> Repair | None:
         """Proves a repair that passed its trials, with no more of its edits than it needs."""
-        for each in [*repair.without_one_edit(), repair]:
+        shorter = [each for each in repair.without_one_edit() if not syntax_error(each.code)]
+        results = self.experiments.outcomes_of([each.code for each in shorter], self.experiments.tests)
+        for each in [*compress(shorter, map(passes, results)), repair]:
             if (each.is_small or not self.long_repair) and is_proved(each, self.experiments):
                 if bypasses_their_code(each, self.experiments):
                     return None
@@ -182,6 +193,13 @@ class Search:
         return None
 
     def _run(self, lead: Lead, edits: Sequence[Edit], tests: Sequence[Test]) -> dict[Edit, Outcomes]:
+        results: dict[Edit, Outcomes] = {}
+        for group in self._in_processes(lead, edits):
+            found = self.experiments.outcomes(lead.repair.code, [each.splices for each in group], tests, lead.outcomes)
+            results.update(zip(group, found, strict=True))
+        return results
+
+    def _in_processes(self, lead: Lead, edits: Sequence[Edit]) -> list[list[Edit]]:
         """Spreads the edits over processes so that none holds more than a few lines of the solution."""
         groups: list[tuple[set[int], list[Edit]]] = []
         for edit in dict.fromkeys(edits):
@@ -190,15 +208,7 @@ class Search:
                 groups.append(room := (set(lead.repair.borrowed), []))
             room[0].update(edit.borrowed)
             room[1].append(edit)
-        results: dict[Edit, Outcomes] = {}
-        for _, group in groups:
-            versions = [self._versions[lead].edited(each.splices) for each in group]
-            results.update(zip(group, self.experiments.outcomes(versions, tests), strict=True))
-        return results
-
-
-def _passes(outcomes: Outcomes) -> bool:
-    return all(each.passed for each in outcomes.values())
+        return [group for _, group in groups]
 
 
 def _obscurity(edit: Edit) -> float:

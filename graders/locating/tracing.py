@@ -1,6 +1,7 @@
 """What each expression's first few values were in one run, and which statements ran."""
 
 import ast
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -15,15 +16,20 @@ NOT_WRAPPED = ast.Constant | ast.Starred | ast.Slice | ast.Yield | ast.YieldFrom
 NOT_ENTERED = {"annotation", "returns", "decorator_list", "pattern", "type_params", "bases"}
 
 
-def observing(program: Program, statements: list[ast.stmt]) -> tuple[list[str], list[ast.AST]]:
-    """Returns the statements as code that reports its values, and the node that each report's number stands for."""
-    observer = _Observer(program)
+def observing(
+    program: Program, statements: list[ast.stmt], only: Container[ast.AST] | None = None
+) -> tuple[list[str], list[ast.AST]]:
+    """Returns the statements as code that reports its values, and the node that each report's number stands for.
+
+    `only` keeps the reports to those nodes, which makes for a quicker run.
+    """
+    observer = _Observer(program, program.parent if only is None else only)
     return [ast.unparse(observer.copy(each)) for each in statements], observer.nodes
 
 
 class _Observer:
-    def __init__(self, program: Program) -> None:
-        self.program = program
+    def __init__(self, program: Program, wanted: Container[ast.AST]) -> None:
+        self.program, self.wanted = program, wanted
         self.nodes: list[ast.AST] = []
 
     def copy(self, node: Any) -> Any:
@@ -65,7 +71,9 @@ class _Observer:
         is_index = isinstance(node, ast.Tuple) and isinstance(parent, ast.Subscript) and parent.slice is node
         return isinstance(getattr(node, "ctx", ast.Load()), ast.Load) and not is_called and not is_index
 
-    def _report(self, node: ast.AST, value: ast.expr) -> ast.Call:
+    def _report(self, node: ast.AST, value: ast.expr) -> ast.expr:
+        if node not in self.wanted:
+            return value
         self.nodes.append(node)
         return ast.Call(ast.Name(OBSERVE), [ast.Constant(len(self.nodes) - 1), value], [])
 
@@ -99,6 +107,14 @@ class Trace:
     values: dict[ast.AST, list[Observed]] = field(default_factory=dict)
     counts: dict[ast.AST, int] = field(default_factory=dict)
 
+    def add(self, nodes: Sequence[ast.AST], observed: Mapping[int, tuple[int, list[Observed]]]) -> None:
+        """Takes in the reports of one run, of the code that `observing` gave with these nodes."""
+        # Most values are seen in several places, and each one's keys are then worked out once.
+        known: dict[Observed, Observed] = {}
+        for number, (count, values) in observed.items():
+            if 0 <= number < len(nodes) and (node := nodes[number]) not in self.counts:
+                self.counts[node], self.values[node] = count, [known.setdefault(each, each) for each in values]
+
     def ran(self, statement: ast.stmt) -> bool:
         return statement in self.counts or self.program.parent[statement] is self.program.tree
 
@@ -115,6 +131,10 @@ class Trace:
             if (name := variable_name(node)) and values:
                 found.setdefault(self.program.function_of(node), {}).setdefault(name, []).extend(values)
         return found
+
+    @cached_property
+    def variable_names(self) -> dict[str, None]:
+        return dict.fromkeys(name for each in self.variables.values() for name in each)
 
     @cached_property
     def signed_keys(self) -> set[tuple[Any, ...]]:

@@ -3,7 +3,7 @@
 import ast
 import builtins
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from functools import cache, cached_property
 
 from graders.locating.program import Comprehension, Function, Program
@@ -35,11 +35,12 @@ def only_plots(statement: ast.stmt) -> bool:
 class Usage:
     """Goes by names alone, so it may take a statement to matter that does not, and seldom the reverse."""
 
-    def __init__(self, program: Program, entry_points: Collection[str]) -> None:
+    def __init__(self, program: Program, entry_points: frozenset[str]) -> None:
         self.program, self.entry_points = program, entry_points
         self.reads = {each: set(self._names(each, ast.Load)) for each in program.statements}
         self.binds = {each: set(self._bound_by(each)) for each in program.statements}
-        self.unread_at = cache(self._unread_at)
+        self.unread_at, self.top_level_for = cache(self._unread_at), cache(self._top_level_for)
+        self.useful_for = cache(self._useful_for)
         self.function_of = {each: program.function_of(each) for each in program.statements}
 
     def _names(self, statement: ast.stmt, context: type) -> Iterator[str]:
@@ -58,18 +59,27 @@ class Usage:
                 if not isinstance(owner, ast.comprehension):
                     yield node.id
 
+    def _top_level_for(self, names: frozenset[str]) -> list[ast.stmt]:
+        """Returns the top-level statements that it takes to call these names, and so no demo code."""
+        needed, waiting = set(self._general_imports), list(names)
+        while waiting:
+            for each in self._setters.get(waiting.pop(), []):
+                if each not in needed:
+                    needed.add(each)
+                    waiting += self._outside_names(each)
+        return sorted(needed, key=self.program.start)
+
     @cached_property
-    def needed_top_level(self) -> list[ast.stmt]:
-        """The file without its demo code and unused imports. Every definition stays, since a fix may call it."""
-        body = self.program.tree.body
-        needed = {each for each in body if isinstance(each, Definition) or self._is_general_import(each)}
-        names = {*self.entry_points}
-        for each in needed:
-            names |= self._outside_names(each)
-        while more := {each for each in body if each not in needed and self._sets_up(each) & names}:
-            needed |= more
-            names = names.union(*map(self._outside_names, more))
-        return [each for each in body if each in needed]
+    def _general_imports(self) -> list[ast.stmt]:
+        return list(filter(self._is_general_import, self.program.tree.body))
+
+    @cached_property
+    def _setters(self) -> dict[str, list[ast.stmt]]:
+        found = defaultdict(list)
+        for statement in self.program.tree.body:
+            for name in self._sets_up(statement):
+                found[name].append(statement)
+        return found
 
     def _is_general_import(self, statement: ast.stmt) -> bool:
         if isinstance(statement, ast.ImportFrom):
@@ -77,7 +87,13 @@ class Usage:
         return isinstance(statement, ast.Import) and statement.names[0].name == "numpy"
 
     def _sets_up(self, statement: ast.stmt) -> set[str]:
-        return set().union(*(self.binds[each] for each in self.program.within(statement)))
+        """Returns the names that a top-level statement binds, or whose entries or attributes it sets."""
+        if isinstance(statement, Definition):
+            return self.binds[statement]
+        inner = list(self.program.within(statement))
+        targets = [target for each in inner if isinstance(each, ast.Assign) for target in each.targets]
+        changed = set(filter(None, map(root_name, targets))) - PLOTTING
+        return changed.union(*(self.binds[each] for each in inner))
 
     def _outside_names(self, statement: ast.stmt) -> set[str]:
         return {
@@ -119,7 +135,7 @@ class Usage:
     @cached_property
     def global_variables(self) -> list[str]:
         declared = [name for each in self.program.statements if isinstance(each, ast.Global) for name in each.names]
-        plain = [each for each in self.needed_top_level if isinstance(each, ast.Assign)]
+        plain = [each for each in self.top_level_for(self.entry_points) if isinstance(each, ast.Assign)]
         return [*declared, *(name for each in plain for name in sorted(self.binds[each]))]
 
     def is_defined(self, name: ast.Name) -> bool:
@@ -159,10 +175,14 @@ class Usage:
 
     @cached_property
     def useful(self) -> set[ast.stmt]:
-        """The statements that can affect what the entry points return or change."""
-        names = {*self.entry_points}
+        return self.useful_for(self.entry_points)
+
+    def _useful_for(self, entry_points: frozenset[str]) -> set[ast.stmt]:
+        """Returns the statements that can affect what the entry points return or change."""
+        names = {*entry_points}
         useful: set[ast.stmt] = set()
-        waiting = [each for each in self.program.statements if not only_displays(each)]
+        reached = [each for top in self.top_level_for(entry_points) for each in self.program.within(top)]
+        waiting = [each for each in reached if not only_displays(each)]
         while more := {each for each in waiting if self._matters(each, names, useful)}:
             useful |= more
             attributes = [

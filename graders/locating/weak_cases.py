@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -12,17 +13,15 @@ from graders.grader import Case
 from graders.locating.budget import Budget, OutOfBudget
 from graders.locating.edits.arithmetic import arithmetic_edits
 from graders.locating.edits.contents import content_edits
-from graders.locating.edits.edit import Edit, Subject
+from graders.locating.edits.edit import Edit, Proposal, Subject, worked_out
 from graders.locating.edits.moves import removal_edits
 from graders.locating.edits.names import name_edits
 from graders.locating.edits.operators import operator_edits
 from graders.locating.edits.statements import statement_edits
-from graders.locating.experiments import Experiments, Test
-from graders.locating.leads import size_of
-from graders.locating.program import spliced
+from graders.locating.experiments import Experiments, Test, passes
+from graders.locating.program import Program, spliced
 from graders.locating.usage import only_displays
 from graders.locating.varied_inputs import varied
-from graders.locating.versions import Versions
 from graders.plain import NotPlain, expected_from, mismatches
 from graders.sandbox.job import Call
 from graders.scoring import Runner
@@ -46,49 +45,48 @@ def weaknesses(exercise: Exercise, sandbox: Runner) -> list[Weakness]:
     with contextlib.suppress(OutOfBudget):
         budget = Budget(sandbox, CPU_SECONDS, lambda: False)
         first, second = Experiments(exercise, 0, budget), Experiments(exercise, 1, budget)
-        subject, versions = first.trace(first.solution, first.tests), Versions(first.solution)
-        distinct = {each.splices: each for each in sorted(_slips(subject), key=lambda each: -each.cost)}
+        subjects = [first.traces([exercise.solution], first.tests_of(part))[0][0] for part in exercise.parts]
+        slips = [edit for subject in subjects for edit in _slips(subject)]
+        distinct = {each.splices: each for each in sorted(slips, key=lambda each: -each.cost)}
         edits = sorted(distinct.values(), key=lambda each: each.cost)[:MOST_EDITS]
-        middling = sorted(first.tests, key=size_of)[len(first.tests) // 2]
+        middling = sorted(first.tests, key=lambda each: each.size)[len(first.tests) // 2]
+        for test in [*first.tests, *second.tests]:  # An edit that is only slow is no reason for silence.
+            test.seconds *= 3
         for experiments, tests in [(first, [middling]), (first, first.tests), (second, second.tests)]:
-            results = experiments.outcomes([versions.edited(each.splices) for each in edits], tests, patience=3)
-            edits = [
-                edit for edit, own in zip(edits, results, strict=True) if all(each.passed for each in own.values())
-            ]
-        altering = _altering(first, versions, edits[:MOST_SURVIVORS])
+            results = experiments.outcomes(exercise.solution, [each.splices for each in edits], tests)
+            edits = list(compress(edits, map(passes, results)))
+        altering = _altering(first, edits[:MOST_SURVIVORS])
         by_line = {each.lines[0]: each for each in sorted(altering, key=lambda each: -each.cost)}
-        return [Weakness(line, _changed_line(subject, by_line[line])) for line in sorted(by_line)]
+        return [Weakness(line, _changed_line(first.solution.program, by_line[line])) for line in sorted(by_line)]
     return []
 
 
 def _slips(subject: Subject) -> Iterator[Edit]:
     for statement in subject.statements:
         if subject.usage.function_of[statement] and not only_displays(statement):
-            found = [*statement_edits(subject, statement), *removal_edits(subject, statement)]
+            found: list[Proposal] = [*statement_edits(subject, statement), *removal_edits(subject, statement)]
             for node in subject.program.nodes_of[statement]:
                 for editor in (name_edits, operator_edits, content_edits, arithmetic_edits):
                     found += editor(subject, node)
-            yield from (each for each in found if each.cost <= MOST_COST)
+            yield from (each for each in worked_out(found) if each.cost <= MOST_COST)
 
 
-def _altering(experiments: Experiments, versions: Versions, edits: Sequence[Edit]) -> set[Edit]:
+def _altering(experiments: Experiments, edits: Sequence[Edit]) -> set[Edit]:
     """Returns those that give another result than the solution on some input that the solution can take."""
     found, rng = set(), np.random.default_rng(0)
+    versions = experiments.versions_of(experiments.exercise.solution)
     for part in experiments.exercise.parts if edits else []:
-        own = sorted((each for each in experiments.tests if each.part is part), key=size_of)
+        own = sorted(experiments.tests_of(part), key=lambda each: each.size)
         chosen = own[len(own) // 3 :][:CASES_VARIED]
         near = [
-            Test(part, Case("varied", other), seconds=3 * each.seconds)
+            Test(part, Case("varied", other), seconds=each.seconds)
             for each in chosen
             for other in varied(each.case.arguments, rng)
         ]
-        (reference,) = experiments.trials([versions.unedited], [*own, *near])
+        (reference,) = experiments.trials([versions.edited(part.graded_names)], [*own, *near])
         takes = [(test, call) for test, call in zip([*own, *near], reference.calls, strict=False) if not call.raised]
-        trials = (
-            experiments.trials([versions.edited(each.splices) for each in edits], [test for test, _ in takes])
-            if takes
-            else []
-        )
+        edited = [versions.edited(part.graded_names, each.splices) for each in edits]
+        trials = experiments.trials(edited, [test for test, _ in takes]) if takes else []
         for edit, trial in zip(edits, trials, strict=False):
             differing = [
                 test for (test, wanted), call in zip(takes, trial.calls, strict=False) if _differs(wanted.value, call)
@@ -106,7 +104,7 @@ def _differs(wanted: Any, call: Call) -> bool:
         return False
 
 
-def _changed_line(subject: Subject, edit: Edit) -> str:
-    old, new = subject.program.lines, spliced(subject.program.code, edit.splices).split("\n")
+def _changed_line(program: Program, edit: Edit) -> str:
+    old, new = program.lines, spliced(program.code, edit.splices).split("\n")
     is_removed = len(new) < len(old) or new[edit.lines[0] - 1].strip() == "pass"
     return "" if is_removed else new[edit.lines[0] - 1].strip()

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-NUMBERS_KEPT, TEXT_KEPT = 8, 80
+VALUES_KEPT, NUMBERS_KEPT, TEXT_KEPT = 3, 8, 80
 SEQUENCES = ("list", "tuple", "range")
 
 
@@ -59,6 +59,20 @@ class Observed:
     def is_distinctive(self) -> bool:
         """Whether another value is unlikely to equal it by chance."""
         return len(set(self.numbers)) > 2 or any(each % 0.25 for each in self.numbers)
+
+
+class Observer:
+    """Counts how often each numbered expression is reached, and keeps its first values."""
+
+    def __init__(self) -> None:
+        self.seen: dict[int, list[Any]] = {}
+
+    def __call__(self, number: int, value: Any) -> Any:
+        entry = self.seen.get(number) or self.seen.setdefault(number, [number, 0, []])
+        entry[1] += 1
+        if entry[1] <= VALUES_KEPT:
+            entry[2].append(summary(value))
+        return value
 
 
 def summary(value: Any) -> tuple[str, tuple[int, ...], tuple[float, ...], str]:

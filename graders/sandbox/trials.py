@@ -3,7 +3,6 @@
 import __future__
 
 import contextlib
-import pickle
 import signal
 import time
 from collections.abc import Callable, Iterator
@@ -14,12 +13,12 @@ from typing import Any
 import numpy as np
 
 from graders.sandbox import child, wire
+from graders.sandbox.arguments import unpack
 from graders.sandbox.job import OBSERVE, OUT_OF_TIME
-from graders.sandbox.observed import summary
+from graders.sandbox.observed import Observer
 from graders.sandbox.tracebacks import FILENAME, own_lines
 from graders.sandbox.values import Encoder
 
-VALUES_KEPT = 3
 TOP_LEVEL_SECONDS = 0.1
 # The first version pays for the memory that a new process touches, and for what libraries set up on first use.
 FIRST_USE_SECONDS = 0.02
@@ -58,20 +57,6 @@ class Stopwatch:
             raise OutOfTime
 
 
-class Observer:
-    """Counts how often each numbered expression is reached, and keeps its first values."""
-
-    def __init__(self) -> None:
-        self.seen: dict[int, list[Any]] = {}
-
-    def __call__(self, number: int, value: Any) -> Any:
-        entry = self.seen.get(number) or self.seen.setdefault(number, [number, 0, []])
-        entry[1] += 1
-        if entry[1] <= VALUES_KEPT:
-            entry[2].append(summary(value))
-        return value
-
-
 def run_trials(job: SimpleNamespace) -> Iterator[bytes]:
     """Sends each different result once, as a call, and for each version which of those it gave."""
     np.seterr(all="ignore")
@@ -87,9 +72,9 @@ def run_trials(job: SimpleNamespace) -> Iterator[bytes]:
         observer = Observer()
         function = _load(job, version, observer, stopwatch)
         unsent, results, times = [], [], []
-        for pickled, seconds in zip(job.calls, job.trials["seconds"], strict=True):
+        for packed, seconds in zip(job.calls, job.trials["seconds"], strict=True):
             started = time.thread_time()
-            result, goes_on = _call(function, pickled, job, stopwatch, seconds + FIRST_USE_SECONDS * (count == 0))
+            result, goes_on = _call(function, packed, job, stopwatch, seconds + FIRST_USE_SECONDS * (count == 0))
             times.append(int((time.thread_time() - started) * 1e6))
             if result not in numbers:
                 numbers[result] = len(numbers)
@@ -129,10 +114,10 @@ def _load(
 
 
 def _call(
-    function: Any, pickled: list[bytes], job: SimpleNamespace, stopwatch: Stopwatch, seconds: float
+    function: Any, packed: list[Any], job: SimpleNamespace, stopwatch: Stopwatch, seconds: float
 ) -> tuple[bytes, bool]:
     """Returns the call's frame, and whether further calls are worth their time."""
-    arguments = list(map(pickle.loads, pickled))
+    arguments = list(map(unpack, packed))
     try:
         stopwatch.start(seconds)
         value = function(*arguments)

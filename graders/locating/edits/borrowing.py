@@ -3,21 +3,36 @@
 import ast
 import re
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
+from typing import NamedTuple
 
 from graders.locating.edits.contents import with_argument
-from graders.locating.edits.edit import Edit, Subject
+from graders.locating.edits.edit import Edit, Later, Proposal, Subject
 from graders.locating.edits.gaps import Gap, over_lines, removal
 from graders.locating.edits.names import difference
 from graders.locating.edits.operators import caps_for
-from graders.locating.edits.translation import Spelling, Translator
+from graders.locating.edits.translation import Glossary, Spelling, Translator
 from graders.locating.kinds import Kind
 from graders.locating.program import Function, Loop, Phrase, Precedence, blocks_in, callee_name
 from graders.locating.tracing import variable_name
 from graders.locating.usage import Definition, Import, Usage, only_displays
+from graders.sandbox.observed import Observed
 
 FORMULAS = ast.BinOp | ast.Call | ast.Compare | ast.BoolOp | ast.UnaryOp | ast.Subscript | ast.IfExp | ast.ListComp
 MOST_LINES_SHARED = 4
+# What it adds to a formula's cost that it renews the student's variable, as it does the solution's.
+RENEWS = -1.2
+# A spelling seldom costs less. An edit with one that does only comes a little late.
+LEAST_SPELLING = -0.2
+
+
+class Traits(NamedTuple):
+    """What an expression should have in common with one that takes its place."""
+
+    part: str
+    value: Observed | None
+    is_whole: bool
+    is_repeated: bool
 
 
 def most_lines_shared(solution: Usage) -> int:
@@ -30,16 +45,19 @@ class Borrower:
     def __init__(self, student: Subject, solution: Subject) -> None:
         self.student, self.solution = student, solution
         self._translators: dict[tuple[object, ...], Translator] = {}
+        self._glossary = cache(partial(Glossary, solution, student))
+        self._need, self._traits = cache(self._need_for), cache(_traits)
+        self._used_only_in = cache(self._variables_only_in)
         ran = [each for each in solution.statements if solution.usage.function_of[each] and solution.trace.ran(each)]
         self.steps = [each for each in ran if not isinstance(each, Definition | Import) and not only_displays(each)]
         nodes = [node for each in self.steps for node in solution.program.nodes_of[each]]
         self.formulas = [each for each in nodes if isinstance(each, FORMULAS) and solution.trace.first(each)]
 
     def _spellings(self, source: ast.AST, near: ast.AST) -> list[Spelling]:
-        place, variables = self.student.program.statement_of[near], self.student.variables(near)
-        key = (self.student.usage.function_of[place], *variables)
-        if key not in self._translators:
-            self._translators[key] = Translator(self.solution, self.student, place, variables)
+        function = self.student.usage.function_of[self.student.program.statement_of[near]]
+        variables = tuple(self.student.variables(near))
+        if (key := (function, *variables)) not in self._translators:
+            self._translators[key] = Translator(self._glossary(function), variables)
         return self._translators[key].formulas(source)
 
     def _borrowing(self, edit: Edit, source: ast.AST, spelling: Spelling) -> Edit:
@@ -62,7 +80,7 @@ class Borrower:
                     ][:1]
         return min(found)[2] if found else None
 
-    def _need(self, source: ast.AST) -> float:
+    def _need_for(self, source: ast.AST) -> float:
         """Returns what to add to the cost of borrowing it: less where the student lacks it, more where they have it."""
         if self.solution.program.statement_of[source] is self._first_missing:
             return -0.7
@@ -70,7 +88,7 @@ class Borrower:
         values = [each for each in nodes if each is source or _is_whole_value(self.solution, each)]
         return 1.2 * any(self.solution.trace.is_seen_in(each, self.student.trace) for each in values)
 
-    def in_place_of(self, node: ast.AST) -> Iterator[Edit]:
+    def in_place_of(self, node: ast.AST) -> Iterator[Proposal]:
         """Yields the solution's formulas that give a value of this expression's form, or play the same part."""
         student = self.student
         if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
@@ -83,48 +101,53 @@ class Borrower:
             or (isinstance(node, FORMULAS) and student.trace.first(node))
         ):
             return
-        part, only_uses = _part_played(student, node), self._used_only_in(node)
-        kind = {"test": Kind.CONDITION, "range": Kind.RANGE}.get(part, Kind.FORMULA)
         for formula in self.formulas:
-            if _part_played(self.solution, formula) != part or (cost := self._cost_of(formula, node)) is None:
-                continue
-            for spelling in self._spellings(formula, node):
-                # Where the formula makes a variable of theirs needless, the fault is more likely in that variable.
-                orphans = len(only_uses - set(re.findall(r"\w+", spelling.phrase.text)))
-                misfit = (2.5 if isinstance(node, ast.Name) else 0.7) * bool(orphans) + self._misfit(
-                    formula, node, spelling.phrase
-                )
-                for phrase, extra in self._forms(spelling.phrase, node, part):
-                    edit = student.rewrite(node, phrase, kind, cost + spelling.cost + extra + misfit)
-                    if phrase.text != edit.quoted:
-                        yield self._borrowing(edit, formula, spelling)
+            if (cost := self._cost_of(formula, node)) is not None:
+                step, statement = self.solution.program.parent[formula], student.program.parent[node]
+                may_renew = isinstance(statement, ast.Assign) and self._renews(step)
+                yield Later(cost + LEAST_SPELLING + RENEWS * may_renew, self._with_formula(formula, node, cost))
         if isinstance(node, ast.Call):
             yield from self._keywords(node)
 
+    def _with_formula(self, formula: ast.AST, node: ast.expr, cost: float) -> Iterator[Edit]:
+        part = self._traits(self.student, node).part
+        kind = {"test": Kind.CONDITION, "range": Kind.RANGE}.get(part, Kind.FORMULA)
+        for spelling in self._spellings(formula, node):
+            # Where the formula makes a variable of theirs needless, the fault is more likely in that variable.
+            orphans = self._used_only_in(node).difference(re.findall(r"\w+", spelling.phrase.text))
+            misfit = (2.5 if isinstance(node, ast.Name) else 0.7) * bool(orphans)
+            misfit += self._misfit(formula, node, spelling.phrase)
+            for phrase, extra in self._forms(spelling.phrase, node, part):
+                edit = self.student.rewrite(node, phrase, kind, cost + spelling.cost + extra + misfit)
+                if phrase.text != edit.quoted:
+                    yield self._borrowing(edit, formula, spelling)
+
     def _cost_of(self, formula: ast.AST, node: ast.AST) -> float | None:
-        student, solution = self.student, self.solution
-        value, wholes = student.trace.first(node), _is_whole_value(student, node) + _is_whole_value(solution, formula)
-        unlike = difference(value, solution.trace.first(formula)) if _part_played(student, node) == "value" else 0
-        if value and unlike and wholes < 2:
+        theirs, ours = self._traits(self.student, node), self._traits(self.solution, formula)
+        if theirs.part != ours.part:
             return None
-        is_repeated = [
-            bool(each.program.loops_around(one)) or each.trace.counts.get(one, 0) > 1
-            for each, one in [(student, node), (solution, formula)]
-        ]
-        return 3.4 - 0.6 * wholes + unlike + (is_repeated[0] != is_repeated[1]) + self._need(formula)
+        wholes = theirs.is_whole + ours.is_whole
+        unlike = difference(theirs.value, ours.value) if theirs.part == "value" else 0
+        if theirs.value and unlike and wholes < 2:
+            return None
+        return 3.4 - 0.6 * wholes + unlike + (theirs.is_repeated != ours.is_repeated) + self._need(formula)
+
+    def _renews(self, step: ast.AST) -> bool:
+        usage = self.solution.usage
+        return isinstance(step, ast.Assign) and bool(usage.binds[step] & usage.reads[step])
 
     def _misfit(self, formula: ast.AST, node: ast.AST, phrase: Phrase) -> float:
         """A formula that renews its own variable in the solution should renew the student's."""
         step, statement = self.solution.program.parent[formula], self.student.program.parent[node]
         if not (isinstance(step, ast.Assign) and isinstance(statement, ast.Assign)):
             return 0
-        renews = bool(self.solution.usage.binds[step] & self.solution.usage.reads[step])
+        renews = self._renews(step)
         uses_target = bool(
             re.search(rf"(?<![\w.]){re.escape(self.student.program.text(statement.targets[0]))}(?!\w)", phrase.text)
         )
-        return -1.2 if renews and uses_target else 0.8 * (renews != uses_target)
+        return RENEWS if renews and uses_target else 0.8 * (renews != uses_target)
 
-    def _used_only_in(self, node: ast.AST) -> set[str]:
+    def _variables_only_in(self, node: ast.AST) -> set[str]:
         usage, statement = self.student.usage, self.student.program.statement_of[node]
         names = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
         assigned = {
@@ -183,24 +206,30 @@ class Borrower:
                             )
                         yield self._borrowing(edit, other, spelling)
 
-    def steps_for(self, function: Function, gaps: list[Gap]) -> Iterator[Edit]:
-        """Yields the solution's statements, added in a gap or put in the place of one of the student's."""
-        for step in self.steps:
-            if blocks_in(step) and not _is_short_test(step):
-                continue
-            depth, need = len(self.solution.program.loops_around(step)), self._need(step) * (not _is_short_test(step))
-            for gap in gaps:
-                owner = self.student.program.parent[gap.statement]
-                is_misplaced = (isinstance(step, ast.Return) and not (gap.is_after and owner is function)) or (
-                    depth and not gap.loops and _is_short_test(step)
-                )
-                cost = 2.8 + need + 1.2 * abs(len(gap.loops) - depth) + 0.8 * isinstance(owner, ast.If)
-                for spelling in [] if is_misplaced or cost > 5.3 else self._spellings(step, gap.statement):
-                    text = spelling.phrase.text.replace("\n" + self.solution.program.indent_of(step), "\n")
-                    place = self._placed_test if _is_short_test(step) else partial(self._placed, step)
-                    yield from (
-                        self._borrowing(each, step, spelling) for each in place(text, gap, cost + spelling.cost)
-                    )
+    def steps_at(self, gap: Gap, function: Function) -> Iterator[Later]:
+        """Yields the solution's statements, added in the gap or put in the place of the student's one after it."""
+        owner = self.student.program.parent[gap.statement]
+        for step, depth in self._short_steps:
+            is_test = _is_short_test(step)
+            is_misplaced = (isinstance(step, ast.Return) and not (gap.is_after and owner is function)) or (
+                depth and not gap.loops and is_test
+            )
+            cost = 2.8 + self._need(step) * (not is_test) + 1.2 * abs(len(gap.loops) - depth)
+            cost += 0.8 * isinstance(owner, ast.If)
+            if not is_misplaced and cost <= 5.3:
+                yield Later(cost + LEAST_SPELLING - 0.5, self._with_step(step, gap, cost))
+
+    @cached_property
+    def _short_steps(self) -> list[tuple[ast.stmt, int]]:
+        """Each with the number of loops around it."""
+        short = [each for each in self.steps if not blocks_in(each) or _is_short_test(each)]
+        return [(each, len(self.solution.program.loops_around(each))) for each in short]
+
+    def _with_step(self, step: ast.stmt, gap: Gap, cost: float) -> Iterator[Edit]:
+        place = self._placed_test if _is_short_test(step) else partial(self._placed, step)
+        for spelling in self._spellings(step, gap.statement):
+            text = spelling.phrase.text.replace("\n" + self.solution.program.indent_of(step), "\n")
+            yield from (self._borrowing(each, step, spelling) for each in place(text, gap, cost + spelling.cost))
 
     def _placed(self, step: ast.stmt, text: str, gap: Gap, cost: float) -> Iterator[Edit]:
         program, old = self.student.program, gap.statement
@@ -236,6 +265,11 @@ class Borrower:
 
 def _is_short_test(step: ast.stmt) -> bool:
     return isinstance(step, ast.If) and not step.orelse and len(step.body) == 1 and not blocks_in(step.body[0])
+
+
+def _traits(subject: Subject, node: ast.AST) -> Traits:
+    is_repeated = bool(subject.program.loops_around(node)) or subject.trace.counts.get(node, 0) > 1
+    return Traits(_part_played(subject, node), subject.trace.first(node), _is_whole_value(subject, node), is_repeated)
 
 
 def _part_played(subject: Subject, node: ast.AST) -> str:

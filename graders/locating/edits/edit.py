@@ -1,13 +1,13 @@
 """One small change, and what those who propose changes know about the program."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import NamedTuple
 
 from graders.locating.kinds import Kind
-from graders.locating.program import Phrase, Program, Splice
+from graders.locating.program import Function, Phrase, Splice
 from graders.locating.tracing import Trace
 from graders.locating.usage import Usage, only_plots
 from graders.sandbox.observed import Observed
@@ -29,23 +29,41 @@ class Edit(NamedTuple):
     fills_a_lack: bool = False
 
 
+class Later(NamedTuple):
+    """Edits that are only worked out when their turn comes, as most are never needed."""
+
+    least_cost: float
+    # A generator that has not started.
+    proposals: Iterable["Proposal"]
+
+
+Proposal = Edit | Later
+
+
+def worked_out(proposals: Iterable[Proposal]) -> Iterator[Edit]:
+    for each in proposals:
+        yield from worked_out(each.proposals) if isinstance(each, Later) else [each]
+
+
 @dataclass(eq=False)
 class Subject:
     """A program, with one run of it."""
 
-    program: Program
     usage: Usage
     trace: Trace
+    # The functions and classes that the run was of.
+    graded_names: tuple[str, ...]
 
     def __post_init__(self) -> None:
+        self.program = self.usage.program
         self.variables_in, self.lines_of = cache(self._variables_in), cache(self.program.code_lines)
+        self.values_in, self.keys_of = cache(self._values_in), cache(self._keys_of)
 
     @cached_property
     def statements(self) -> list[ast.stmt]:
         """Those that an edit could make a difference to."""
-        return [
-            each for top in self.usage.needed_top_level for each in self.program.within(top) if not only_plots(each)
-        ]
+        top_level = self.usage.top_level_for(frozenset(self.graded_names))
+        return [each for top in top_level for each in self.program.within(top) if not only_plots(each)]
 
     def variables(self, node: ast.AST) -> dict[str, Observed | None]:
         """The variables that `node` could use, each with its first value where that was seen."""
@@ -64,7 +82,7 @@ class Subject:
 
     def _variables_in(self, statement: ast.stmt) -> dict[str, Observed | None]:
         names = self.usage.variables_at(statement)
-        seen = {name: values for each in self.trace.variables.values() for name, values in each.items()}
+        seen = self.trace.variable_names
         attributes = [name for name in seen if name.startswith("self.") and "self" in names]
         last_items = [f"{name}[-1]" for name in names if f"{name}[-1]" in seen]
         return self._with_values(
@@ -76,9 +94,14 @@ class Subject:
 
     def values_of(self, name: str, near: ast.AST) -> list[Observed]:
         """What a variable was seen to hold, in the function around `near` if it was seen there."""
+        return self.values_in(name, self.usage.function_of[self.program.statement_of[near]])
+
+    def _values_in(self, name: str, function: Function | None) -> list[Observed]:
         by_function = self.trace.variables
-        own = by_function.get(self.usage.function_of[self.program.statement_of[near]], {})
-        return next((each[name] for each in [own, *by_function.values()] if name in each), [])
+        return next((each[name] for each in [by_function.get(function, {}), *by_function.values()] if name in each), [])
+
+    def _keys_of(self, name: str, function: Function | None) -> set[tuple[object, ...]]:
+        return {each.key for each in self.values_in(name, function)}
 
     def value_read_at(self, node: ast.AST) -> Observed | None:
         """The first value of an expression that is neither a constant, a module nor assigned to."""

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from graders.locating.edits.edit import Edit, Subject
+from graders.locating.edits.edit import Edit, Later, Proposal, Subject
 from graders.locating.edits.gaps import EXITS, Gap, over_lines, removal, unindented
 from graders.locating.edits.names import MODULES
 from graders.locating.kinds import Kind
@@ -12,26 +12,25 @@ from graders.locating.usage import Definition, only_displays, parameters_of
 
 # Longer runs can show where the fault is, but their fix would not be a small one.
 MOST_LINES_MOVED = 6
+# A move that is further than this costs too much ever to be tried.
+MOST_LINES_PASSED = 30
 STARTING_VALUES = ["0", "[]", "False", "True", "1", "()"]
 
 
-def move_edits(subject: Subject, function: Function, gaps: list[Gap]) -> Iterator[Edit]:
+def move_edits(subject: Subject, statement: ast.stmt, gaps: list[Gap]) -> Iterator[Proposal]:
     program = subject.program
-    own = [each for each in subject.statements if subject.usage.function_of[each] is function]
-    for statement in own:
-        if isinstance(statement, ast.If) and subject.trace.ran(statement):
-            yield from _other_branches(subject, statement)
-        if not program.has_own_lines(statement) or only_displays(statement) or isinstance(statement, Definition):
-            continue
-        if subject.trace.ran(statement) and not isinstance(statement, ast.Pass):
-            yield from removal_edits(subject, statement)
-        block = program.block_of[statement]
-        place = block.index(statement)
-        for run in [block[place : place + length] for length in range(1, min(4, len(block) - place) + 1)]:
-            if len(program.code_lines(run[0], run[-1])) <= MOST_LINES_MOVED and program.has_own_lines(run[-1]):
-                yield from _moved(subject, run, gaps)
-        yield from _repeated(subject, statement, gaps)
-    yield from _added(subject, function, own, gaps)
+    if isinstance(statement, ast.If) and subject.trace.ran(statement):
+        yield from _other_branches(subject, statement)
+    if not program.has_own_lines(statement) or only_displays(statement) or isinstance(statement, Definition):
+        return
+    if subject.trace.ran(statement) and not isinstance(statement, ast.Pass):
+        yield from removal_edits(subject, statement)
+    block = program.block_of[statement]
+    place = block.index(statement)
+    for run in [block[place : place + length] for length in range(1, min(4, len(block) - place) + 1)]:
+        if len(lines := program.code_lines(run[0], run[-1])) <= MOST_LINES_MOVED and program.has_own_lines(run[-1]):
+            yield Later(1.6 + 0.2 * len(lines), _moved(subject, run, gaps))
+    yield Later(3.1, _repeated(subject, statement, gaps))
 
 
 def removal_edits(subject: Subject, statement: ast.stmt) -> Iterator[Edit]:
@@ -53,23 +52,24 @@ def removal_edits(subject: Subject, statement: ast.stmt) -> Iterator[Edit]:
         yield Edit(Kind.BRANCH if isinstance(statement, ast.If) else Kind.RANGE, 4, (splice,), lines, "", statement)
 
 
-def _moved(subject: Subject, run: list[ast.stmt], gaps: list[Gap]) -> Iterator[Edit]:
+def _moved(subject: Subject, run: list[ast.stmt], gaps: list[Gap]) -> Iterator[Proposal]:
     program, first = subject.program, run[0]
     block, loops, lines = program.block_of[first], program.loops_around(first), program.code_lines(first, run[-1])
-    taken, text = removal(program, run), unindented(program, run)
+    taken, inside = removal(program, run), {each for statement in run for each in program.within(statement)}
+
+    def moved_to(gap: Gap, kind: Kind, cost: float) -> Iterator[Edit]:
+        yield Edit(kind, cost, (taken, gap.insert(unindented(program, run))), lines, "", first)
+
     for gap in gaps:
-        low, high = sorted([gap.offset, taken.start if gap.offset <= taken.start else taken.end])
-        passed = sum(
-            bool(line.strip()) and not line.lstrip().startswith("#") for line in program.code[low:high].split("\n")
-        )
-        is_inside = any(each in run for each in [gap.statement, *program.ancestors(gap.statement)])
+        line = gap.line + gap.is_after
+        passed = program.count_code_lines(*sorted([line, lines[0] if line <= lines[0] else lines[-1] + 1]))
         is_same_block = program.block_of[gap.statement] is block
         # A run of several statements is only indented: as a move, it is the same as a move of what it passes.
         if (
-            is_inside
+            passed > (MOST_LINES_PASSED if len(run) == 1 else 0)
+            or gap.statement in inside
             or taken.start < gap.offset < taken.end
             or (is_same_block and not passed)
-            or (len(run) > 1 and passed)
         ):
             continue
         if len(gap.loops) != len(loops):
@@ -87,9 +87,8 @@ def _moved(subject: Subject, run: list[ast.stmt], gaps: list[Gap]) -> Iterator[E
         # A statement that belongs in a loop most often belongs at its top.
         cost -= 0.7 * bool(passed and kind is Kind.OUTSIDE_LOOP and gap.statement is gap.loops[0].body[0])
         is_rare = (kind is Kind.BRANCH and passed) or (isinstance(first, Loop | ast.Return) and passed)
-        yield Edit(
-            kind, cost + 1.5 * bool(is_rare) + 0.8 * bool(taken.text), (taken, gap.insert(text)), lines, "", first
-        )
+        cost += 1.5 * bool(is_rare) + 0.8 * bool(taken.text)
+        yield Later(cost, moved_to(gap, kind, cost))
 
 
 def _other_branches(subject: Subject, statement: ast.If) -> Iterator[Edit]:
@@ -138,10 +137,11 @@ def _repeated(subject: Subject, statement: ast.stmt, gaps: list[Gap]) -> Iterato
             yield gap.edit(program.text(statement), 4 if isinstance(statement, ast.Expr) else 4.8)
 
 
-def _added(subject: Subject, function: Function, own: list[ast.stmt], gaps: list[Gap]) -> Iterator[Edit]:
+def added_edits(subject: Subject, function: Function, gaps: list[Gap]) -> Iterator[Edit]:
     """The statements that are most often forgotten."""
     if not gaps:
         return
+    own = [each for each in subject.statements if subject.usage.function_of[each] is function]
     start, parameters = gaps[0], parameters_of(function)
     for name in sorted(_unset(subject, function, own)):
         user = next(each for each in own if name in subject.usage.reads[each] | subject.usage.binds[each])

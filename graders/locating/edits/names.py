@@ -9,7 +9,7 @@ from itertools import permutations
 
 import numpy as np
 
-from graders.locating.edits.edit import Edit, Subject
+from graders.locating.edits.edit import Edit, Later, Proposal, Subject
 from graders.locating.kinds import Kind
 from graders.locating.program import Phrase, Precedence, Splice, precedence_of
 from graders.locating.tracing import variable_name
@@ -47,7 +47,7 @@ MODULES = {"numpy", *sys.stdlib_module_names}
 OTHER_MODULES = {"math": "numpy", "scipy.misc": "scipy.special", "sklearn.cross_validation": "sklearn.model_selection"}
 
 
-def name_edits(subject: Subject, node: ast.AST) -> Iterator[Edit]:
+def name_edits(subject: Subject, node: ast.AST) -> Iterator[Proposal]:
     parent = subject.program.parent[node]
     is_called = isinstance(parent, ast.Call) and parent.func is node
     is_read = isinstance(getattr(node, "ctx", None), ast.Load)
@@ -84,7 +84,7 @@ def difference(one: Observed | None, other: Observed | None) -> float:
     return 0 if one.type_name == other.type_name else 1 if one.is_number and other.is_number else 3
 
 
-def _other_variables(subject: Subject, node: ast.AST, is_read: bool) -> Iterator[Edit]:
+def _other_variables(subject: Subject, node: ast.AST, is_read: bool) -> Iterator[Proposal]:
     program, old, variables = subject.program, variable_name(node) or "", subject.variables(node)
     value, parent, unread = subject.trace.first(node), program.parent[node], subject.usage.unread_at(node)
     if value and value.type_name == "module":
@@ -97,35 +97,44 @@ def _other_variables(subject: Subject, node: ast.AST, is_read: bool) -> Iterator
         neighbour = next(
             (name for each in ast.iter_child_nodes(parent) if each is not node and (name := variable_name(each))), None
         )
-    same = [
-        each for each in program.nodes_of[program.statement_of[node]] if isinstance(each, ast.Name) and each.id == old
-    ]
     for name, other in variables.items():
         if name in (old, neighbour):
             continue
         cost = 2.3 + difference(value, other) - (name in unread and is_read)
-        if not is_read:
+        if is_read:
+            is_stale = _follows(subject, name, node)
+            yield Later(cost - is_stale, _with_variable(subject, node, name, cost, is_stale))
+        else:
             is_lost = old in unread and isinstance(parent, ast.Assign)
             # In `b = w - step`, the value is a new `w`.
             renews = isinstance(parent, ast.Assign) and variable_name(getattr(parent.value, "left", parent)) == name
             yield subject.rewrite(node, name, Kind.TARGET, cost + (-0.5 if renews else 0.3 if is_lost else 1.5))
-            continue
-        is_stale = _follows(subject, name, node)
-        edit = subject.rewrite(node, name, Kind.STALE if is_stale else Kind.VARIABLE, cost - is_stale)
-        edit = edit._replace(fills_a_lack=name in unread and not difference(value, other))
-        yield edit
-        if len(same) > 1 and node is same[0] and not difference(value, other):
-            splices = tuple(program.replace(each, Phrase(name)) for each in same)
-            yield edit._replace(
-                cost=edit.cost + 0.2, splices=splices, lines=tuple(sorted({each.lineno for each in same}))
-            )
     if is_read and value and value.is_number:
-        for phrase, _ in subject.numbers(node):
-            if phrase.text not in variables:
-                yield subject.rewrite(node, phrase, Kind.VARIABLE, 3 if value.type_name == "int" else 5)
-        yield from _entries(subject, node)
-        for constant in "01":
-            yield subject.rewrite(node, constant, Kind.VARIABLE, 4.5)
+        yield Later(3, _other_numbers(subject, node, value))
+
+
+def _with_variable(subject: Subject, node: ast.AST, name: str, cost: float, is_stale: bool) -> Iterator[Edit]:
+    """Puts the variable in this one place, and in every place of the statement that has the same one."""
+    program, old = subject.program, variable_name(node)
+    is_alike = not difference(subject.trace.first(node), subject.variables(node)[name])
+    edit = subject.rewrite(node, name, Kind.STALE if is_stale else Kind.VARIABLE, cost - is_stale)
+    edit = edit._replace(fills_a_lack=is_alike and name in subject.usage.unread_at(node))
+    yield edit
+    same = [
+        each for each in program.nodes_of[program.statement_of[node]] if isinstance(each, ast.Name) and each.id == old
+    ]
+    if len(same) > 1 and node is same[0] and is_alike:
+        splices = tuple(program.replace(each, Phrase(name)) for each in same)
+        yield edit._replace(cost=edit.cost + 0.2, splices=splices, lines=tuple(sorted({each.lineno for each in same})))
+
+
+def _other_numbers(subject: Subject, node: ast.AST, value: Observed) -> Iterator[Edit]:
+    for phrase, _ in subject.numbers(node):
+        if phrase.text not in subject.variables(node):
+            yield subject.rewrite(node, phrase, Kind.VARIABLE, 3 if value.type_name == "int" else 5)
+    yield from _entries(subject, node)
+    for constant in "01":
+        yield subject.rewrite(node, constant, Kind.VARIABLE, 4.5)
 
 
 def _entries(subject: Subject, node: ast.AST) -> Iterator[Edit]:
@@ -146,9 +155,9 @@ def _entries(subject: Subject, node: ast.AST) -> Iterator[Edit]:
 def _follows(subject: Subject, name: str, node: ast.AST) -> bool:
     """Whether `node` never changed, while the variable started from the same value and moved on."""
     own = subject.trace.values.get(node, [])
-    if len(own) < 2 or own[0].type_name not in ("array", "float") or len({each.key for each in own}) > 1:
+    if len(own) < 2 or own[0].type_name not in ("array", "float") or not own[0].key == own[1].key == own[-1].key:
         return False
-    keys = {each.key for each in subject.values_of(name, node)}
+    keys = subject.keys_of(name, subject.usage.function_of[subject.program.statement_of[node]])
     return len(keys) > 1 and own[0].key in keys
 
 

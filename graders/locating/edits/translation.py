@@ -5,17 +5,17 @@ A student's variable that was seen to hold one of the solution's values plays th
 
 import ast
 import builtins
-import heapq
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import product
-from typing import NamedTuple
+from operator import attrgetter
+from typing import NamedTuple, TypeGuard
 
 from graders.locating.edits.edit import Subject
 from graders.locating.edits.names import difference
-from graders.locating.program import Comprehension, Phrase, Precedence, precedence_of, spliced
+from graders.locating.program import Comprehension, Function, Phrase, Precedence, precedence_of, spliced
 from graders.locating.tracing import variable_name
 from graders.locating.usage import Import, parameters_of
-from graders.sandbox.observed import Observed
 
 MOST_SPELLINGS = 4
 
@@ -27,115 +27,73 @@ class Spelling(NamedTuple):
     inlined: frozenset[ast.stmt] = frozenset()
 
 
-class Translator:
-    """Translates for one place in the student's code."""
+Spellings = tuple[Spelling, ...]
 
-    def __init__(
-        self, solution: Subject, student: Subject, place: ast.stmt, variables: dict[str, Observed | None]
-    ) -> None:
-        self.solution, self.student, self.place, self.variables = solution, student, place, variables
-        self.held = {name: {each.key for each in student.values_of(name, place)} for name in variables}
-        self._known: dict[object, list[Spelling]] = {}
 
-    def spellings(self, node: ast.AST) -> list[Spelling]:
-        """The likeliest few ways to write one of the solution's expressions or statements here."""
-        if node not in self._known:
-            self._known[node] = []  # A definition that leads back to itself has no spelling.
-            found = self._of_name(node) if isinstance(node, ast.Name) else [*self._holders(node), *self._rebuilt(node)]
-            best = {each.phrase.text: each for each in sorted(found, key=_cost, reverse=True)}
-            self._known[node] = heapq.nsmallest(MOST_SPELLINGS, best.values(), key=_cost)
-        return self._known[node]
+class Meaning(NamedTuple):
+    """The ways to write one of the solution's names."""
 
-    def formulas(self, node: ast.AST) -> list[Spelling]:
-        """As `spellings`, but none is only a variable that holds the value already."""
-        if (node, "formulas") not in self._known:
-            self._known[node, "formulas"] = (
-                list(self._rebuilt(node)) if not isinstance(node, ast.Name) else self.spellings(node)
-            )
-        return self._known[node, "formulas"]
+    anywhere: list[Spelling]
+    by_variable: dict[str, Spelling]
+    # The only statement that sets it, whose formula can stand in its place.
+    definition: ast.Assign | None = None
 
-    def _holders(self, node: ast.AST) -> Iterator[Spelling]:
-        values = self.solution.trace.values.get(node, [])
+
+class Glossary:
+    """What holds for every place in one of the student's functions, and so is worked out once."""
+
+    def __init__(self, solution: Subject, student: Subject, function: Function | None) -> None:
+        self.solution, self.student, self.function = solution, student, function
+        self.holders, self.stand_ins = cache(self._holders), cache(self._stand_ins)
+        self.parts_of, self.joined, self.meaning = cache(self._parts_of), cache(self._joined), cache(self._meaning)
+
+    def _holders(self, node: ast.AST) -> dict[str, Spelling]:
+        """Returns the student's variables that held the expression's value."""
+        values, found = self.solution.trace.values.get(node, []), {}
         if isinstance(node, ast.expr) and values and (values[0].is_distinctive or variable_name(node)):
-            for name, held in self.held.items():
-                if values[0].key in held:
-                    yield Spelling(-0.1 if values[-1].key in held else 0.15, Phrase(name))
+            for name in self.student.trace.variable_names:
+                if values[0].key in (held := self.student.keys_of(name, self.function)):
+                    found[name] = Spelling(-0.1 if values[-1].key in held else 0.15, Phrase(name))
+        return found
 
-    def _rebuilt(self, node: ast.AST) -> Iterator[Spelling]:
-        program = self.solution.program
-        children = [each for each in ast.iter_child_nodes(node) if each in program.parent]
-        parts = [
-            part
-            for each in children
-            for part in (ast.iter_child_nodes(each) if isinstance(each, ast.comprehension | ast.arguments) else [each])
-        ]
-        if isinstance(node, ast.JoinedStr):
-            return
-        if isinstance(node, ast.Attribute) and self._is_numpy(node.value):
-            yield from [
-                Spelling(0, Phrase(prefix + node.attr))
-                for prefix in [self.student.program.numpy_prefix]
-                if prefix is not None
-            ]
-            return
-        options = [self.spellings(each) for each in parts]
-        likely = [each[: 2 if len(parts) > 3 else MOST_SPELLINGS] for each in options]
-        for chosen in heapq.nsmallest(
-            MOST_SPELLINGS, product(*likely) if len(parts) < 8 else [], key=lambda each: sum(map(_cost, each))
-        ):
-            pairs = zip(parts, chosen, strict=True)
-            splices = [
-                program.replace(part, new.phrase) for part, new in pairs if new.phrase.text != program.text(part)
-            ]
-            text = spliced(program.text(node), splices, program.start(node))
-            precedence = (
-                Precedence.ATOM
-                if isinstance(node, ast.Slice)
-                or (isinstance(program.parent[node], ast.Subscript) and isinstance(node, ast.Tuple))
-                else precedence_of(node)
-            )
-            yield Spelling(
-                sum(map(_cost, chosen)), Phrase(text, precedence), frozenset().union(*(each.inlined for each in chosen))
-            )
-        if isinstance(node, ast.Call):
-            yield from self._inlined_call(node)
+    def _stand_ins(self, variable: str, function: Function) -> dict[str, Spelling]:
+        """Returns the student's variables that may play the part of one in a function of the solution."""
+        values, wanted = self.solution.values_in(variable, function), self.solution.keys_of(variable, function)
+        same_place, costs = {}, {}
+        if self.function and self.function.name == function.name:
+            same_place = dict(zip(parameters_of(function), parameters_of(self.function), strict=False))
+        for name in {*self.student.trace.variable_names, *same_place.values(), variable}:
+            theirs, held = self.student.values_in(name, self.function), self.student.keys_of(name, self.function)
+            # One that changes as the solution's does is a better match than the value that both started from.
+            unlike = 0.6 * ((len(held) > 1) != (len(wanted) > 1) and bool(theirs)) + 0.1 * name.endswith("]")
+            if same_place.get(variable) == name:
+                costs[name] = -0.05
+            elif shared := held & wanted:
+                is_sure = any(each.is_distinctive and each.key in shared for each in values) or held == wanted
+                costs[name] = unlike + 0.2 / len(shared) + 0.4 * (not is_sure) - 0.2 * (name == variable)
+            elif name == variable:
+                costs[name] = 0.6
+            elif theirs and values and not difference(theirs[0], values[0]) and variable not in same_place:
+                costs[name] = 1.2 + unlike + 0.8 * (name in same_place.values())
+        return {name: Spelling(cost, Phrase(name)) for name, cost in costs.items()}
 
-    def _is_numpy(self, node: ast.AST) -> bool:
-        return isinstance(node, ast.Name) and f"{node.id}." == self.solution.program.numpy_prefix
-
-    def _inlined_call(self, call: ast.Call) -> Iterator[Spelling]:
-        """The solution's own helper may be one of the student's under another name, or else its body is written out."""
-        if not isinstance(call.func, ast.Name) or not (helper := self.solution.program.functions.get(call.func.id)):
-            return
-        if not isinstance(result := helper.body[-1], ast.Return) or not result.value or call.keywords:
-            return
-        inner = Translator(self.solution, self.student, self.place, self.variables)
-        for node in ast.walk(helper):
-            if isinstance(node, ast.Name) and node.id in parameters_of(helper)[: len(call.args)]:
-                inner._known[node] = self.spellings(call.args[parameters_of(helper).index(node.id)])
-        for each in inner.spellings(result.value):
-            yield Spelling(each.cost + 0.5, each.phrase, each.inlined | {result})
-
-    def _of_name(self, node: ast.Name) -> list[Spelling]:
-        solution, name = self.solution, node.id
+    def _meaning(self, node: ast.Name) -> Meaning:
+        solution, name, numpy = self.solution, node.id, self.student.program.numpy_prefix
         function = solution.program.function_of(node)
         setter = solution.usage.locals_of[function].get(name) if function else None
         if self._is_bound_within(node):
-            return [Spelling(0, Phrase(name))]
-        if not setter or isinstance(setter, Import):
-            return list(self._of_outer_name(name))
-        found = list(self._of_variable(node))
-        setters = [
-            each
-            for each in solution.statements
-            if name in solution.usage.binds[each] and solution.usage.function_of[each] is function
-        ]
-        match setters:
-            case [ast.Assign(targets=[ast.Name()]) as only] if isinstance(node.ctx, ast.Load) and setter is only:
-                found += [
-                    Spelling(each.cost + 0.7, each.phrase, each.inlined | {only}) for each in self.spellings(only.value)
-                ]
-        return found
+            return Meaning([Spelling(0, Phrase(name))], {})
+        if not function or not setter or isinstance(setter, Import):
+            return Meaning(list(self._of_outer_name(name)), {})
+        is_read, values = isinstance(node.ctx, ast.Load), solution.values_in(name, function)
+        is_generator = is_read and values and values[0].type_name in ("Generator", "RandomState")
+        anywhere = [Spelling(0.3, Phrase(f"{numpy}random"))] if is_generator and numpy is not None else []
+        meaning = Meaning(anywhere, self.stand_ins(name, function))
+        own = [each for each in solution.program.within(function) if solution.usage.function_of[each] is function]
+        match [each for each in own if name in solution.usage.binds[each]]:
+            case [ast.Assign(targets=[ast.Name()]) as only] if is_read and setter is only:
+                return meaning._replace(definition=only)
+        return meaning
 
     def _is_bound_within(self, node: ast.Name) -> bool:
         """Whether it belongs to a comprehension or lambda, which is translated together with its variables."""
@@ -158,30 +116,99 @@ class Translator:
             ]
             yield from (Spelling(0.3, Phrase(other)) for other in alike)
 
-    def _of_variable(self, node: ast.Name) -> Iterator[Spelling]:
-        values = self.solution.values_of(node.id, node)
-        wanted = {each.key for each in values}
-        own_function, function = self.student.usage.function_of[self.place], self.solution.program.function_of(node)
-        same_place = {}
-        if own_function and function and own_function.name == function.name:
-            same_place = dict(zip(parameters_of(function), parameters_of(own_function), strict=False))
-        first = values[0] if values else None
-        if first and first.type_name in ("Generator", "RandomState") and self.student.program.numpy_prefix is not None:
-            yield Spelling(0.3, Phrase(f"{self.student.program.numpy_prefix}random"))
-        for name, value in self.variables.items():
-            held = self.held[name]
-            # One that changes as the solution's does is a better match than the value that both started from.
-            unlike = 0.6 * ((len(held) > 1) != (len(wanted) > 1) and value is not None) + 0.1 * name.endswith("]")
-            if same_place.get(node.id) == name:
-                yield Spelling(-0.05, Phrase(name))
-            elif shared := held & wanted:
-                is_sure = any(each.is_distinctive and each.key in shared for each in values) or held == wanted
-                yield Spelling(unlike + 0.2 / len(shared) + 0.4 * (not is_sure) - 0.2 * (name == node.id), Phrase(name))
-            elif name == node.id:
-                yield Spelling(0.6, Phrase(name))
-            elif value and first and not difference(value, first) and node.id not in same_place:
-                yield Spelling(1.2 + unlike + 0.8 * (name in same_place.values()), Phrase(name))
+    def _parts_of(self, node: ast.AST) -> list[ast.AST]:
+        if isinstance(node, ast.JoinedStr) or self._is_of_numpy(node):
+            return []
+        return [
+            part
+            for each in ast.iter_child_nodes(node)
+            if each in self.solution.program.parent
+            for part in (ast.iter_child_nodes(each) if isinstance(each, ast.comprehension | ast.arguments) else [each])
+        ]
+
+    def _is_of_numpy(self, node: ast.AST) -> TypeGuard[ast.Attribute]:
+        owner = node.value if isinstance(node, ast.Attribute) else None
+        return isinstance(owner, ast.Name) and f"{owner.id}." == self.solution.program.numpy_prefix
+
+    def _joined(self, node: ast.AST, options: tuple[Spellings, ...]) -> Spellings:
+        """Returns the likeliest ways to write the node, given those for each of its parts."""
+        program, parts, numpy = self.solution.program, self.parts_of(node), self.student.program.numpy_prefix
+        if self._is_of_numpy(node):
+            return () if numpy is None else (Spelling(0, Phrase(numpy + node.attr)),)
+        if isinstance(node, ast.JoinedStr) or len(parts) >= 8:
+            return ()
+        is_index = isinstance(node, ast.Slice) or (
+            isinstance(program.parent[node], ast.Subscript) and isinstance(node, ast.Tuple)
+        )
+        precedence, found = Precedence.ATOM if is_index else precedence_of(node), []
+        likely = [each[: 2 if len(parts) > 3 else MOST_SPELLINGS] for each in options]
+        for chosen in sorted(product(*likely), key=lambda each: sum(map(_cost, each)))[:MOST_SPELLINGS]:
+            pairs = zip(parts, chosen, strict=True)
+            splices = [
+                program.replace(part, new.phrase) for part, new in pairs if new.phrase.text != program.text(part)
+            ]
+            phrase = Phrase(spliced(program.text(node), splices, program.start(node)), precedence)
+            found.append(Spelling(sum(map(_cost, chosen)), phrase, frozenset().union(*(one.inlined for one in chosen))))
+        return tuple(found)
 
 
-def _cost(spelling: Spelling) -> float:
-    return spelling.cost
+class Translator:
+    """Translates for a place in the student's code where these variables have a value."""
+
+    def __init__(self, glossary: Glossary, variables: Sequence[str]) -> None:
+        self.glossary, self.variables = glossary, variables
+        self._known: dict[object, Spellings] = {}
+
+    def spellings(self, node: ast.AST) -> Spellings:
+        """The likeliest few ways to write one of the solution's expressions or statements here."""
+        if node not in self._known:
+            self._known[node] = ()  # A definition that leads back to itself has no spelling.
+            if isinstance(node, ast.Name):
+                found = self._of_name(node)
+            else:
+                found = [*self._within_reach(self.glossary.holders(node)), *self.formulas(node)]
+            best: dict[str, Spelling] = {}
+            for each in sorted(found, key=_cost):
+                best.setdefault(each.phrase.text, each)
+            self._known[node] = tuple(best.values())[:MOST_SPELLINGS]
+        return self._known[node]
+
+    def formulas(self, node: ast.AST) -> Spellings:
+        """As `spellings`, but none is only a variable that holds the value already."""
+        if isinstance(node, ast.Name):
+            return self.spellings(node)
+        if (node, "formulas") not in self._known:
+            found = self.glossary.joined(node, tuple(map(self.spellings, self.glossary.parts_of(node))))
+            self._known[node, "formulas"] = (*found, *self._inlined_call(node)) if isinstance(node, ast.Call) else found
+        return self._known[node, "formulas"]
+
+    def _within_reach(self, by_variable: dict[str, Spelling]) -> list[Spelling]:
+        return [by_variable[name] for name in self.variables if name in by_variable] if by_variable else []
+
+    def _of_name(self, node: ast.Name) -> list[Spelling]:
+        anywhere, stand_ins, definition = self.glossary.meaning(node)
+        found = [*anywhere, *self._within_reach(stand_ins)]
+        if definition:
+            inlined = self.spellings(definition.value)
+            found += [Spelling(each.cost + 0.7, each.phrase, each.inlined | {definition}) for each in inlined]
+        return found
+
+    def _inlined_call(self, call: ast.Call) -> Iterator[Spelling]:
+        """The solution's own helper may be one of the student's under another name, or else its body is written out."""
+        functions = self.glossary.solution.program.functions
+        if not isinstance(call.func, ast.Name) or not (helper := functions.get(call.func.id)):
+            return
+        if not isinstance(result := helper.body[-1], ast.Return) or not result.value or call.keywords:
+            return
+        inner, given = (
+            Translator(self.glossary, self.variables),
+            dict(zip(parameters_of(helper), call.args, strict=False)),
+        )
+        for node in ast.walk(helper):
+            if isinstance(node, ast.Name) and node.id in given:
+                inner._known[node] = self.spellings(given[node.id])
+        for each in inner.spellings(result.value):
+            yield Spelling(each.cost + 0.5, each.phrase, each.inlined | {result})
+
+
+_cost = attrgetter("cost")
