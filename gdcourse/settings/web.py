@@ -24,7 +24,6 @@ INSTALLED_APPS = [
     "classroom",
     *ACCOUNT_APPS,
     "django_ace",
-    "django_htmx",
     "ninja",  # Installed, its docs page comes from here and not from a CDN.
     "django.contrib.admin",
     "django.contrib.auth",
