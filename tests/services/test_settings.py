@@ -74,3 +74,8 @@ def test_the_manuals_systemd_unit_serves_the_folder_that_its_commands_use():
     (in_unit,) = re.findall(r"Environment=.*GDCOURSE_DATA_DIR=(\S+)", manual)
     (user,) = re.findall(r"User=(\S+)", manual)
     assert PurePath(exported.replace("~", f"/home/{user}")) == PurePath(in_unit)
+
+
+def test_the_manuals_systemd_unit_outlives_a_students_process_that_is_killed():
+    service = (ROOT / "docs/hosting.md").read_text().partition("[Service]")[2].partition("[Install]")[0]
+    assert "OOMPolicy=continue" in service.split()

@@ -83,6 +83,10 @@ def test_moodle_gets_numbers_only_and_staff_learn_who_is_left_out(staff, term):
     assert "Cy" in result.stderr
 
 
+def test_the_page_names_the_address_as_moodles_menu_does(staff):
+    assert "to <i>Email address</i>" in staff.get("/sections/spring/export/").text
+
+
 def test_activities_with_one_title_get_headings_that_canvas_can_tell_apart(staff, term, section):
     Section.objects.update(archived_at=timezone.now())
     section.assignments.filter(name__in=ITEMS[:2]).update(title="Homework")

@@ -49,3 +49,10 @@ def test_what_the_operator_pastes_names_this_site_and_no_private_key(campus, ope
     assert operator.get("/lti/canvas.json").json()["public_jwk_url"] == "https://course.example.org/lti/keys.json"
     [key] = operator.get("/lti/keys.json").json()["keys"]
     assert key.keys() == {"kty", "kid", "n", "e", "alg", "use"}
+
+
+def test_moodles_steps_put_the_tool_in_the_activity_chooser(operator):
+    assert (
+        "Show in activity chooser"
+        in operator.get(f"{PAGE}?for=moodle").text.partition("Supports Deep Linking")[0][-200:]
+    )
