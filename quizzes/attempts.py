@@ -17,6 +17,9 @@ from .asking import Asked, ask_quiz
 from .marking import mark, score_of
 from .models import Answer, Attempt, full_credit_topics
 
+# Each attempt stores its questions and answers, so even a quiz with no limit needs an end.
+MOST_ATTEMPTS = 1000
+
 
 def current_attempt(enrollment: Enrollment, assignment: Assignment) -> Attempt:
     """A first attempt is saved with its first answer, and is the same until then. Practice is no part of a test."""
@@ -60,9 +63,15 @@ def next_attempt(enrollment: Enrollment, assignment: Assignment, last: Attempt) 
     """Only after a finished one, or a student could pass over numbers until easy ones came."""
     if not last.pk or not is_finished(last.questions, set(last.answers.values_list("position", flat=True))):
         raise Refused("Answer every question of this attempt before you start another.")
-    if reason := why_not(enrollment, assignment, timezone.now(), last.number + 1):
+    if reason := why_no_next_attempt(enrollment, assignment, last):
         raise Refused(reason)
     return _save(_new_attempt(enrollment, assignment, last))
+
+
+def why_no_next_attempt(enrollment: Enrollment, assignment: Assignment, last: Attempt) -> str:
+    if last.number >= MOST_ATTEMPTS:
+        return f"The site keeps at most {MOST_ATTEMPTS:,} attempts at one quiz, and you have made them."
+    return why_not(enrollment, assignment, timezone.now(), last.number + 1)
 
 
 def is_finished(questions: Sequence[Asked], answered: Collection[int]) -> bool:

@@ -17,7 +17,7 @@ from classroom.terms import has_closed_for_everyone, holds_marks
 from classroom.work import own_terms, why_not
 
 from .asking import Asked
-from .attempts import is_finished
+from .attempts import is_finished, why_no_next_attempt
 from .formulas import show
 from .marking import MAX_WRITTEN, Mark, mark
 from .models import Answer, Attempt, full_credit_topics
@@ -125,7 +125,7 @@ def working_sheet(enrollment: Enrollment, assignment: Assignment, attempt: Attem
         # Whoever missed a test may yet get an extension, and must not have read it.
         sheet.questions = []
     elif sheet.finished and not refusal:
-        sheet.last_because = why_not(enrollment, assignment, now, attempt.number + 1)
+        sheet.last_because = why_no_next_attempt(enrollment, assignment, attempt)
     return sheet
 
 

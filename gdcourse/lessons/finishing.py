@@ -1,17 +1,20 @@
 """Marking a lesson finished, which is a piece of work with full marks, and taking that back."""
 
+from django.db import transaction
 from django.utils import timezone
 
 from classroom.models import Assignment, Enrollment
 from classroom.refusals import Refused
-from classroom.work import own_terms, start_work, why_not
+from classroom.work import lock_student, own_terms, start_work, why_not
 
 
 def has_finished(enrollment: Enrollment, lesson: Assignment) -> bool:
     return lesson.work.filter(enrollment=enrollment).exists()
 
 
+@transaction.atomic
 def finish(enrollment: Enrollment, lesson: Assignment) -> None:
+    lock_student(enrollment.pk)
     if not has_finished(enrollment, lesson):
         start_work(enrollment, lesson, score=1.0)
 
