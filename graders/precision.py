@@ -1,5 +1,6 @@
 """Telling from the numbers themselves that they were rounded, or held in a short float."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import takewhile
@@ -15,8 +16,7 @@ LOW_PRECISION = Mistake(
     "Look for round, astype and dtype. Round only what you print.",
     part="update",
 )
-# Up to nine decimal places are recognised.
-POWERS_OF_TEN = 10.0 ** np.arange(10)
+MOST_DECIMALS = 9
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,8 @@ def _digits(sample: list[float]) -> int | None:
 
 def _decimals(sample: list[float]) -> int | None:
     """Allows for the error of having worked the numbers back from a path."""
-    scaled = np.multiply.outer(POWERS_OF_TEN, sample)
-    whole = np.rint(scaled)
-    enough = np.flatnonzero(abs(scaled - whole).max(axis=1) < 1e-4).tolist()
-    return next((decimals for decimals in enough if whole[decimals].any()), None)
+    enough = list(range(MOST_DECIMALS + 1))
+    for each in sample:
+        if not (enough := [n for n in enough if abs(math.remainder(each * 10**n, 1)) < 1e-4]):
+            return None
+    return next((n for n in enough if any(round(each, n) for each in sample)), None)

@@ -10,6 +10,7 @@ from graders.grader import Array
 from graders.report import Finding
 from graders.returns import BY_HAND, describe, numbers, side_by_side, signature, wrong_form
 
+Coordinates = Literal["all", "weights", "intercept"]
 IGNORES_SEED = "Your order does not follow from seed, so a run cannot be repeated or varied. That costs nothing."
 
 
@@ -132,7 +133,7 @@ class WrongFactor(InCase):
     shape: tuple[int, ...]
     used: int
     factor: float
-    coordinates: Literal["all", "weights", "intercept"] = "all"
+    coordinates: Coordinates = "all"
     # What has the factor. A path cannot show whether the gradient or the update brought it in.
     subject: Literal["step", "result"] = "step"
     # False where another mistake changes the same steps.

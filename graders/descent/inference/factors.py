@@ -7,21 +7,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from graders.descent.inference.hypotheses import Hypothesis
+from graders.descent.inference.hypotheses import Hypothesis, shared_mistakes, with_fewest_mistakes
 from graders.descent.mistakes.gradient import BIAS_MISSCALED, SIGN_FLIP, WEIGHTS_MISSCALED, GradientFactor, Sizes
 from graders.descent.mistakes.update import IGNORES_RATE
+from graders.descent.mistakes.variant import Variant, changed
 from graders.descent.model import Descent
-from graders.feedback.descent import OwnRate, Seen, Sign, WrongFactor
+from graders.feedback.descent import Coordinates, OwnRate, Seen, Sign, WrongFactor
 from graders.grader import Array, Mistake
 
-Factor = Callable[[Sizes], Any]
+Factor = Callable[[Sizes], float]
 # How a factor on the intercept alone, or on the weights alone, can depend on the case.
 PATTERNS: tuple[Factor, ...] = (
-    lambda sizes: 1.0,
+    UNCHANGED := lambda sizes: 1.0,
     lambda sizes: sizes.used,
     lambda sizes: 1 / sizes.used,
     lambda sizes: sizes.used / sizes.n,
-    lambda sizes: 1 / sizes.eta,
+    PER_RATE := lambda sizes: 1 / sizes.eta,
 )
 
 
@@ -39,42 +40,36 @@ class Ratios(NamedTuple):
     def shared(self, axis: int | None = -1) -> "Ratios":
         return Ratios(self.low.max(axis), self.high.min(axis))
 
-    def by_role(self) -> "Ratios":
-        """Returns two columns: the factors that suit all the weights, and the intercept's. A lone parameter is both."""
-        firsts = [0, self.low.shape[1] - 1]
-        return Ratios(np.maximum.reduceat(self.low, firsts, 1), np.minimum.reduceat(self.high, firsts, 1))
-
     @property
     def exist(self) -> Array:
         return self.high - self.low >= 0  # It is NaN where both are infinite on one side.
 
-    def multiple_of(self, pattern: Any) -> float | None:
-        """Returns a constant c for which c × `pattern` is allowed everywhere, if there is one."""
-        one, other = self.low / pattern, self.high / pattern
-        low, high = np.minimum(one, other).max(), np.maximum(one, other).min()
-        return float(low + high) / 2 if -np.inf < low <= high < np.inf else None
-
 
 class Fit(NamedTuple):
-    """The bounds of the factors on the weights and on the intercept, over steps that must share them."""
+    """The least and the greatest factor on these coordinates, over steps that must share one."""
 
     case: str
     sizes: Sizes
-    low: list[float]
-    high: list[float]
+    bounds: dict[Coordinates, tuple[float, float]]
 
 
 def fit(case: str, descent: Descent, ratios: Ratios) -> list[Fit] | None:
     """Returns one fit for a case, or one for each of its batches. It is None where the directions differ."""
-    ratios, used = ratios.by_role(), [len(descent.y)]
     if descent.batches is None:
-        ratios = ratios.shared(axis=0)
+        groups = [(len(descent.y), ratios.low.max(0).tolist(), ratios.high.min(0).tolist())]
     else:
-        used = descent.batches[: len(ratios.low)].sum(axis=1).tolist()
-    if not ratios.exist.all():
-        return None
-    bounds = zip(used, ratios.low.reshape(-1, 2).tolist(), ratios.high.reshape(-1, 2).tolist(), strict=True)
-    return [Fit(case, Sizes.of(descent, size), low, high) for size, low, high in bounds if size]
+        groups = list(
+            zip(descent.batches.sum(axis=1).tolist(), ratios.low.tolist(), ratios.high.tolist(), strict=False)
+        )
+    fits = []
+    for used, low, high in groups:
+        # A lone parameter is the weights as well as the intercept.
+        least, most = max(low[:-1] or low), min(high[:-1] or high)
+        if least > most or low[-1] > high[-1] or math.isnan(sum(high) - sum(low)):
+            return None
+        weights, intercept, both = (least, most), (low[-1], high[-1]), (max(low), min(high))
+        fits.append(Fit(case, Sizes.of(descent, used), {"weights": weights, "intercept": intercept, "all": both}))
+    return [each for each in fits if each.sizes.used]
 
 
 @dataclass(frozen=True)
@@ -82,92 +77,95 @@ class StepRule:
     """How a student's code makes its steps."""
 
     hypotheses: list[Hypothesis]
-    # Turns the right descent into the student's.
-    change: Callable[[Descent], Descent] = lambda descent: descent
+    factor: Factor = UNCHANGED
+    # The factor on the intercept, where it is not that on the weights.
+    on_intercept: Factor | None = None
+    own_rate: float | None = None
     # False where the steps have a factor that no known mistake gives.
     explained: bool = True
+    variants: Sequence[Variant] = ()
+
+    def change(self, descent: Descent) -> Descent:
+        """Turns the right descent into the student's."""
+        descent = changed(descent, self.variants)
+        factor: Any = self.factor(sizes := Sizes.of(descent, len(descent.y)))
+        if self.on_intercept:
+            factor = np.array([factor] * (sizes.n - 1) + [self.on_intercept(sizes)])
+        return descent.but(factor=factor, eta=self.own_rate or descent.eta)
 
     def with_factors(self, **changes: Any) -> "StepRule":
         """Returns this rule with these changes to the evidence of each wrong factor."""
-        found = [(each.cause, each.evidence) for each in self.hypotheses]
-        found = [(cause, replace(e, **changes) if isinstance(e, WrongFactor) else e) for cause, e in found]
-        return replace(self, hypotheses=[Hypothesis(*each) for each in found])
+        found = [Hypothesis(c, replace(e, **changes) if isinstance(e, WrongFactor) else e) for c, e in self.hypotheses]
+        return replace(self, hypotheses=found)
 
 
 def read_factor(fits: Sequence[Fit], factors: Sequence[GradientFactor], by_role: bool = True) -> StepRule | None:
     """Returns None where the weights hardly move. With `by_role`, the intercept may have a factor of its own."""
-    if not any(abs(each.low[0] + each.high[0]) > 4 * (each.high[0] - each.low[0]) for each in fits):
+    if not any(abs(low + high) > 4 * (high - low) for low, high in _bounds(fits, "weights")):
         return None
-    _, sizes_of_each, low, high = zip(*fits, strict=True)
-    sizes, bounds = Sizes(*np.array(sizes_of_each).T), Ratios(np.array(low), np.array(high))
-    weights, intercept = (Ratios(bounds.low[:, role], bounds.high[:, role]) for role in (0, 1))
-    both = bounds.shared()
-    if both.exist.all():
-        if known := _known_factor(both, sizes, fits, factors):
-            found, factor, rate = known
-            return StepRule(found, _scaled(factor, factor, rate))
-        return _unexplained(fits, [Hypothesis(SIGN_FLIP, Seen("", Sign.UPHILL))] if (both.low < 0).all() else [])
-    if by_role and ((intercept.low <= 1) & (intercept.high >= 1)).all() and (own := _pattern(weights, sizes, 1)):
-        return StepRule([_blame(WEIGHTS_MISSCALED, fits, own(sizes), "weights")], _scaled(own, lambda sizes: 1))
-    if by_role and (known := _known_factor(weights, sizes, fits, factors)):
-        found, factor, rate = known
-        if own := _pattern(intercept, sizes, factor(sizes) * (rate / sizes.eta if rate else 1)):
-            change = _scaled(factor, lambda sizes: factor(sizes) * own(sizes), rate)
-            return StepRule([*found, _blame(BIAS_MISSCALED, fits, own(sizes), "intercept")], change)
-    return _unexplained(fits, [])
+    if all(low <= high for low, high in _bounds(fits, "all")):
+        uphill = [Hypothesis(SIGN_FLIP, Seen("", Sign.UPHILL))] * all(low < 0 for low, _ in _bounds(fits, "all"))
+        return _known_factor(fits, "all", factors) or _as_measured(fits, uphill)
+    if by_role and _allow(fits, "intercept", UNCHANGED) and (own := _pattern(fits, "weights", UNCHANGED)):
+        return StepRule([_blame(WEIGHTS_MISSCALED, fits, own, "weights")], own, UNCHANGED)
+    if by_role and (rule := _known_factor(fits, "weights", factors)):
+        factor, rate = rule.factor, rule.own_rate
+        if own := _pattern(fits, "intercept", lambda sizes: factor(sizes) * (rate / sizes.eta if rate else 1)):
+            found = [*rule.hypotheses, _blame(BIAS_MISSCALED, fits, own, "intercept")]
+            return StepRule(found, factor, lambda sizes: factor(sizes) * own(sizes), rate)
+    return _as_measured(fits, [])
 
 
-def _unexplained(fits: Sequence[Fit], found: list[Hypothesis]) -> StepRule:
-    """The factors that were measured still predict further steps on the same tables."""
-
-    def measured(role: int) -> Factor:
-        return lambda sizes: next(((f.low[role] + f.high[role]) / 2 for f in fits if f.sizes == sizes), math.nan)
-
-    return StepRule(found, _scaled(measured(0), measured(1)), explained=False)
+def _bounds(fits: Sequence[Fit], coordinates: Coordinates) -> list[tuple[float, float]]:
+    return [each.bounds[coordinates] for each in fits]
 
 
-def _known_factor(
-    ratios: Ratios, sizes: Sizes, fits: Sequence[Fit], factors: Sequence[GradientFactor]
-) -> tuple[list[Hypothesis], Factor, float | None] | None:
-    """Returns what the simplest factors that fit have in common, one of them, and the student's own rate if any."""
-    tightest = min(fits, key=lambda each: each.high[0] - each.low[0])
-    near = [each for each in factors if tightest.low[0] <= each.of(tightest.sizes) <= tightest.high[0]]
-    fitting: list[tuple[GradientFactor, float | None]] = [
-        (each, None) for each in near if ((ratios.low <= each.of(sizes)) & (each.of(sizes) <= ratios.high)).all()
-    ]
-    if not fitting and len({each.sizes.eta for each in fits}) >= 3:
+def _allow(fits: Sequence[Fit], coordinates: Coordinates, factor: Factor) -> bool:
+    return all(each.bounds[coordinates][0] <= factor(each.sizes) <= each.bounds[coordinates][1] for each in fits)
+
+
+def _constant(fits: Sequence[Fit], coordinates: Coordinates, unit: Factor, pattern: Factor) -> float | None:
+    """Returns a number for which every fit allows that multiple of `unit` × `pattern`, if there is one."""
+    bounds = np.array(_bounds(fits, coordinates)) / [[unit(each.sizes) * pattern(each.sizes)] for each in fits]
+    low, high = bounds.min(axis=1).max(), bounds.max(axis=1).min()
+    return float(low + high) / 2 if -np.inf < low <= high < np.inf else None
+
+
+def _known_factor(fits: Sequence[Fit], coordinates: Coordinates, factors: Sequence[GradientFactor]) -> StepRule | None:
+    """Returns the rule of the simplest factors that fit, with the mistakes that they have in common."""
+    rates: dict[GradientFactor, float | None] = {each: None for each in factors if _allow(fits, coordinates, each.of)}
+    if not rates and len({each.sizes.eta for each in fits}) >= 3:
         # A rate of the student's own hides any constant but the sign.
-        signs = [each for each in factors if each.constant == np.sign(tightest.low[0])]
-        fitting = [(each, rate) for each in signs if (rate := ratios.multiple_of(each.of(sizes) / sizes.eta))]
-    if not fitting:
+        for each in factors:
+            if abs(each.constant) == 1 and (rate := _constant(fits, coordinates, each.of, PER_RATE) or 0) > 0:
+                rates[each] = rate
+    if not rates:
         return None
-    best, rate = min(fitting, key=lambda each: len(each[0].mistakes))
-    rivals = [each.mistakes for each, _ in fitting if len(each.mistakes) == len(best.mistakes)]
-    found = [_blame(each, fits, best.of(sizes)) for each in best.mistakes if all(each in rival for rival in rivals)]
-    return found + ([Hypothesis(IGNORES_RATE, OwnRate(rate))] if rate else []), best.of, rate
+    best = (simplest := with_fewest_mistakes(rates))[0]
+    found = [_blame(each, fits, best.of) for each in shared_mistakes(simplest)]
+    found += [Hypothesis(IGNORES_RATE, OwnRate(own_rate))] if (own_rate := rates[best]) else []
+    return StepRule(found, best.of, own_rate=own_rate)
 
 
-def _pattern(ratios: Ratios, sizes: Sizes, unit: Any) -> Factor | None:
+def _pattern(fits: Sequence[Fit], coordinates: Coordinates, unit: Factor) -> Factor | None:
     """Returns the factor, in multiples of `unit`, if it follows one of the usual patterns."""
     for pattern in PATTERNS:
-        if (constant := ratios.multiple_of(unit * pattern(sizes))) is not None:
+        if (constant := _constant(fits, coordinates, unit, pattern)) is not None:
             return lambda sizes: constant * pattern(sizes)
     return None
 
 
-def _blame(mistake: Mistake, fits: Sequence[Fit], factors: Any, coordinates: Any = "all") -> Hypothesis:
+def _as_measured(fits: Sequence[Fit], found: list[Hypothesis]) -> StepRule:
+    """The factors that were measured still predict further steps on the same tables."""
+
+    def measured(coordinates: Coordinates) -> Factor:
+        return lambda sizes: next((sum(each.bounds[coordinates]) / 2 for each in fits if each.sizes == sizes), math.nan)
+
+    return StepRule(found, measured("weights"), measured("intercept"), explained=False)
+
+
+def _blame(mistake: Mistake, fits: Sequence[Fit], factor: Factor, coordinates: Coordinates = "all") -> Hypothesis:
     """The evidence is the first fit whose factor is not 1."""
-    factors = (factors * np.ones(len(fits))).round(6) + 0.0
-    case, sizes, _, _ = fits[at := int((factors != 1).argmax())]
-    return Hypothesis(mistake, WrongFactor(case, (sizes.m, sizes.n), sizes.used, factors[at], coordinates))
-
-
-def _scaled(weights: Factor, intercept: Factor, rate: float | None = None) -> Callable[[Descent], Descent]:
-    def change(descent: Descent) -> Descent:
-        sizes = Sizes.of(descent, len(descent.y))
-        factor = weights(sizes)
-        if weights is not intercept:
-            factor = np.append([factor] * (sizes.n - 1), intercept(sizes))
-        return descent.but(factor=factor, eta=rate or descent.eta)
-
-    return change
+    case, sizes, _ = next((each for each in fits if round(factor(each.sizes), 6) != 1), fits[0])
+    shown = round(factor(sizes), 6) + 0.0
+    return Hypothesis(mistake, WrongFactor(case, (sizes.m, sizes.n), sizes.used, shown, coordinates))

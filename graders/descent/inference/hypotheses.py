@@ -1,8 +1,8 @@
 """What inference concludes, and the one table of what hides what."""
 
-from collections.abc import Sequence, Set
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence, Set
 from enum import Enum, auto
+from typing import Any, NamedTuple
 
 from graders.descent.cases import DescentCase
 from graders.descent.mistakes import batches, gradient, record, scaling, stopping, update
@@ -19,24 +19,31 @@ class Unread(Enum):
     STOP = auto()
 
 
-@dataclass(frozen=True)
-class Hypothesis:
+class Hypothesis(NamedTuple):
     """`cause` is None for a symptom that no known mistake explains."""
 
     cause: Mistake | Unread | None
-    evidence: Evidence = Evidence()  # noqa: RUF009
+    evidence: Evidence = Evidence()
 
     @property
     def is_named(self) -> bool:
         return isinstance(self.cause, Mistake)
 
-    def finding(self) -> Finding:
-        cause, evidence = self.cause, self.evidence
-        return cause.found(evidence.sentence()) if isinstance(cause, Mistake) else evidence.finding()
-
 
 def seen(mistake: Mistake, case: DescentCase, sign: Sign) -> Hypothesis:
     return Hypothesis(mistake, Seen(case.name, sign))
+
+
+def with_fewest_mistakes(explanations: Collection[Any]) -> list[Any]:
+    fewest = min((len(each.mistakes) for each in explanations), default=0)
+    return [each for each in explanations if len(each.mistakes) == fewest]
+
+
+def shared_mistakes(explanations: Sequence[Any]) -> list[Mistake]:
+    """Returns what can be named while several explanations fit equally well."""
+    return [
+        each for first in explanations[:1] for each in first.mistakes if all(each in e.mistakes for e in explanations)
+    ]
 
 
 _HALF = gradient.HALF_GRADIENT
@@ -85,4 +92,5 @@ def without_hidden(hypotheses: Sequence[Hypothesis]) -> list[Hypothesis]:
 
 
 def in_words(hypotheses: Sequence[Hypothesis]) -> list[Finding]:
-    return once_each([each.finding() for each in hypotheses])
+    findings = (cause.found(e.sentence()) if isinstance(cause, Mistake) else e.finding() for cause, e in hypotheses)
+    return once_each(list(findings))

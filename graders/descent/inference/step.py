@@ -4,7 +4,10 @@ Each row is predicted from the student's own rows before it, so one wrong step d
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
+from itertools import compress
+from typing import Any
 
 import numpy as np
 
@@ -14,8 +17,9 @@ from graders.descent.inference.paths import HUGE, ReconstructedPath
 from graders.descent.mistakes.catalog import Catalog
 from graders.descent.mistakes.gradient import ONE_WAY
 from graders.descent.mistakes.variant import Variant, changed
-from graders.descent.model import Descent, replay
+from graders.descent.model import replay
 from graders.feedback.descent import Stated
+from graders.grader import Array
 
 
 def read_steps(paths: Sequence[ReconstructedPath], catalog: Catalog) -> StepRule | None:
@@ -43,7 +47,7 @@ def simplest_rule(
 def _joined(variants: Sequence[Variant], factor: StepRule) -> StepRule:
     found = [Hypothesis(variant.mistake, Stated(variant.evidence, factor.explained)) for variant in variants]
     found += factor.hypotheses if factor.explained or not variants else []
-    rule = StepRule(found, lambda descent: factor.change(changed(descent, variants)), factor.explained)
+    rule = replace(factor, hypotheses=found, variants=variants)
     return rule.with_factors(alone=False) if len({each.evidence for each in found}) > 1 else rule
 
 
@@ -59,24 +63,27 @@ def _factor(paths: Sequence[ReconstructedPath], catalog: Catalog, variants: Sequ
 
 
 def _candidates(path: ReconstructedPath, catalog: Catalog) -> Iterator[tuple[Variant, ...]]:
-    """Yields no variant, then each one and each two under which the weights' first move has the right direction."""
+    """Yields no variant, then each one and each two under which the weights' first moves have the right direction."""
+    rows, weights = path.rows[:3], slice(max(path.rows.shape[1] - 1, 1))
 
-    def first_moves(descents: Iterable[Descent]) -> tuple[list[list[float]], list[bool]]:
-        moves = np.array([replay(each, path.rows[:2]) for each in descents]).reshape(-1, path.rows.shape[1])
-        return moves.tolist(), Ratios.between(path.moves[0], moves, path.step_slack[0]).by_role().exist[:, 0].tolist()
+    def moves_of(candidates: Sequence[Sequence[Variant]]) -> Array:
+        moves = np.array([replay(changed(path.descent, each), rows) for each in candidates])
+        return moves.reshape(-1, len(rows) - 1, rows.shape[1])
+
+    def aligned(moves: Array, steps: int = 2) -> Any:
+        ratios = Ratios.between(path.moves[:steps, weights], moves[:, :steps, weights], path.step_slack[:steps])
+        return ratios.shared().exist.all(axis=1)
 
     yield ()
-    singles = {variant: variant.change(path.descent) for variant in catalog.steps}
-    (right_move, *moves), (right_fits, *fitting) = first_moves([path.descent, *singles.values()])
-    possible = {variant for variant, fits in zip(singles, fitting, strict=True) if fits}
-    yield from ((variant,) for variant in singles if variant in possible)
+    right, singles = np.split(moves_of([(), *zip(catalog.steps)]), [1])
+    yield from compress(zip(catalog.steps), aligned(singles))
 
     # A variant that leaves the weights' first move alone cannot mend its partner's.
-    later = {variant for variant, move in zip(singles, moves, strict=True) if move[:-1] == right_move[:-1]}
-    yield from ((a, b) for a, b in catalog.pairs if (a in later and b in possible) or (b in later and a in possible))
+    later = set(compress(catalog.steps, (singles == right)[:, 0, :-1].all(axis=1).flat))
+    possible = set(compress(catalog.steps, aligned(singles, steps=1)))
+    pairs = [(a, b) for a, b in catalog.pairs if (a in later and b in possible) or (b in later and a in possible)]
+    yield from compress(pairs, aligned(moves_of(pairs)))
     # Two wrong directions do not make a right one, and a start that is only a guess would be a third mistake.
-    if (right_fits and len(right_move) > 2) or not path.start.is_plain:
-        return
-    pairs = [pair for pair in catalog.pairs if later.isdisjoint(pair)]
-    _, fitting = first_moves(b.change(singles[a]) for a, b in pairs)
-    yield from (pair for pair, fits in zip(pairs, fitting, strict=True) if fits)
+    if path.start.is_plain and not (aligned(right, steps=1) and rows.shape[1] > 2):
+        pairs = [pair for pair in catalog.pairs if later.isdisjoint(pair)]
+        yield from compress(pairs, aligned(moves_of(pairs)))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graders.descent.inference.hypotheses import Hypothesis, Unread
+from graders.descent.inference.hypotheses import Hypothesis, Unread, shared_mistakes, with_fewest_mistakes
 from graders.descent.inference.paths import ReconstructedPath
 from graders.descent.mistakes import stopping as known
 from graders.descent.mistakes.catalog import Catalog
@@ -79,11 +79,11 @@ class _Run(Progress):
         self.path, self.gradient, self.problem, self.eta = path, gradient, path.descent, path.descent.eta
 
     @cached_property
-    def rows(self) -> Array:
+    def rows(self) -> Array:  # type: ignore[override]
         return self.path.with_next
 
     @cached_property
-    def gradients(self) -> Array:
+    def gradients(self) -> Array:  # type: ignore[override]
         return self.gradient.along(self.path)
 
     def allowed(self, test: StopVariant, options: Options) -> Options:
@@ -135,7 +135,7 @@ def read_stop(paths: Sequence[ReconstructedPath], catalog: Catalog, experiment: 
     tests = [(test, list(product(test.lags, caps))) for test in catalog.stops]
     fitting = [each for gradient in _tested_gradients(paths[0]) for each in _fitting(paths, gradient, tests)]
     simplest = _simplest(_told_apart(fitting, paths[0], experiment))
-    shared = [each for each in simplest[0].mistakes if all(each in h.mistakes for h in simplest)] if simplest else []
+    shared = shared_mistakes(simplest)
     if not simplest or (simplest[0].mistakes and not shared):
         return [Hypothesis(Unread.STOP)]
     return [Hypothesis(mistake, _evidence(mistake, simplest, paths)) for mistake in shared]
@@ -163,8 +163,7 @@ def _told_apart(fitting: list[StopHypothesis], path: ReconstructedPath, experime
 
 
 def _simplest(fitting: list[StopHypothesis]) -> list[StopHypothesis]:
-    fewest = min((len(each.mistakes) for each in fitting), default=0)
-    simplest = [each for each in fitting if len(each.mistakes) == fewest]
+    simplest = with_fewest_mistakes(fitting)
     # Where no run ever stops early, a test that never fired is no test.
     simplest = [each for each in simplest if known.IGNORES_TOLERANCE in each.mistakes] or simplest
     # A rare measure that behaves just like a common one is no reason to keep silent.

@@ -129,21 +129,21 @@ ONE_WAY = {MISSING_X, LAST_SAMPLE_ONLY}
 
 
 class Sizes(NamedTuple):
-    """What a wrong factor can depend on. Each is one number, or an array with one for each step."""
+    """What a wrong factor can depend on. `used` may be an array, with a number for each step."""
 
-    m: Any
-    n: Any
+    m: int
+    n: int
     # The examples in this step's batch, which is all m where there are no batches.
     used: Any
-    batch_size: Any
-    eta: Any
+    batch_size: int
+    eta: float
 
     @classmethod
     def of(cls, descent: Descent, used: Any) -> "Sizes":
-        return cls(len(descent.y), len(descent.theta0), used, descent.batch_size, descent.eta)
+        return cls(len(descent.y), len(descent.theta0), used, descent.batch_size, np.float64(descent.eta))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class GradientFactor:
     """The examples' gradients are added up, divided by `divisor` and multiplied by `constant`."""
 

@@ -7,16 +7,23 @@ import numpy as np
 
 from graders.descent.model.descent import Descent
 from graders.descent.model.optimizers import plain
-from graders.descent.model.stopping import Progress
+from graders.descent.model.stopping import Progress, StoppingRule
 from graders.grader import Array
 
 
-def walk(descent: Descent, steps: int) -> Progress:
-    """Makes `steps` updates, with no stopping rule."""
+def walk(descent: Descent, steps: int, stop: StoppingRule | None = None) -> Progress:
+    """Makes `steps` updates. With `stop`, it leaves off at some time after that rule has ended the run."""
     optimizer, timing, gradient_at = descent.bind(descent.optimizer), descent.timing, descent.gradient_function()
     rates = np.ravel(descent.rates(steps)).tolist() if descent.schedule else [descent.eta] * steps
     path, gradients, state, passes = [descent.theta0], [], list[Any](), descent.passes
+
+    def so_far() -> Progress:
+        return Progress(descent, np.array(path), np.array(gradients).reshape(-1, len(path[0])), descent.eta)
+
     for t, rate in enumerate(rates):
+        # Testing many rows at once is far quicker than testing after each update.
+        if stop and t > 8 and t.bit_count() == 1 and stop.steps(so_far(), descent.tol) <= t:
+            break
         theta = following = path[t]
         for _ in passes:
             gradient = descent.gradients_along(np.array([*path, following]))[-1] if timing else gradient_at(theta, t)
@@ -25,21 +32,16 @@ def walk(descent: Descent, steps: int) -> Progress:
         path.append(following)
         gradients.append(gradient)
         state = next_state
-    return Progress(descent, np.array(path), np.array(gradients), descent.eta)
+    return so_far()
 
 
 def run(descent: Descent) -> Array:
     """Returns the whole path, up to where the descent stops."""
     descent = descent.dealt()
-    if descent.batches is not None or not descent.stop or not descent.max_steps:
-        return walk(descent, descent.max_steps if descent.batches is None else len(descent.batches)).rows
-    tried = 12
-    while True:  # Testing many rows at once is far quicker than testing after each update.
-        progress = walk(descent, min(tried, descent.max_steps))
-        below = (descent.stop.measure(progress) < descent.tol).nonzero()[0].tolist()
-        if (steps := min(descent.max_steps, below[0] + descent.stop.lag if below else np.inf)) <= tried:
-            return progress.rows[: int(steps) + 1]
-        tried *= 5
+    if descent.batches is not None:
+        return walk(descent, len(descent.batches)).rows
+    progress = walk(descent, descent.max_steps, descent.stop)
+    return progress.rows[: descent.stop.steps(progress, descent.tol) + 1] if descent.stop else progress.rows
 
 
 def replay(descent: Descent, path: Array) -> Array:

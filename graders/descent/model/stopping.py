@@ -40,5 +40,9 @@ class StoppingRule:
     measure: Callable[[Progress], Array]
     lag: int = 0
 
+    def steps(self, progress: Progress, tol: float) -> int:
+        """Returns after how many updates the run ends. That is more than were made if it has not ended yet."""
+        return [*(self.measure(progress) < tol).tolist(), False, True].index(True) + self.lag
+
 
 SMALL_GRADIENT = StoppingRule("the gradient's length", lambda progress: lengths(progress.gradients))
