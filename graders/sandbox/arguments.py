@@ -11,8 +11,9 @@ WATCHED_BYTES = 2**22
 
 def pack(argument: Any) -> Any:
     """Returns a pickle, or else a number or a plain array as it is, since copying one is quicker than unpickling."""
-    # Protocol 5 would keep an array read-only.
-    return pickle.dumps(argument, 4)
+    is_plain_array = type(argument) is np.ndarray and argument.dtype.kind in "biuf"
+    # Protocol 5 would keep an array inside it read-only.
+    return argument if is_plain_array or type(argument) in (int, float, bool) else pickle.dumps(argument, 4)
 
 
 def size_of(packed: Any) -> int:
