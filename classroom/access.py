@@ -6,20 +6,19 @@ from typing import Any
 
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 from django.http.response import HttpResponseBase
 from django.utils import timezone
 
 from .models import Enrollment, Role, User
-from .queries import compiled_once
 
 View = Callable[..., HttpResponseBase]
 
 
 def enrollment_in(user: User, slug: str, at_least: Role = Role.STUDENT) -> Enrollment:
     """Returns the user's place in the section. To an outsider, a section looks like one that does not exist."""
-    if not (found := _enrollments(user.pk, slug)):
+    found = Enrollment.objects.select_related("section").filter(user=user.pk, section__slug=slug, dropped=False)
+    if not found:
         raise Http404("You are not in a section of that name.")
     enrollment = found[0]
     enrollment.user = user
@@ -28,11 +27,6 @@ def enrollment_in(user: User, slug: str, at_least: Role = Role.STUDENT) -> Enrol
             f"Only a section's {'instructors' if at_least == Role.INSTRUCTOR else 'staff'} may do that."
         )
     return enrollment
-
-
-@compiled_once
-def _enrollments(user_id: int, slug: str) -> QuerySet[Enrollment]:
-    return Enrollment.objects.select_related("section").filter(user=user_id, section__slug=slug, dropped=False)
 
 
 def signed_in(request: HttpRequest) -> User:

@@ -13,9 +13,8 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from .courses import Activity, Course, CourseError, load_course
+from .courses import Activity, Course, CourseError, last_changes, load_course
 from .models import Adjustment, Assignment, Enrollment, Role, Section, Work
-from .queries import compiled_once
 from .refusals import NotFound
 
 log = logging.getLogger(__name__)
@@ -42,10 +41,15 @@ def courses() -> dict[str, Course]:
 def _read(folders: tuple[Path, ...], _period: int) -> dict[str, Course]:
     for folder in folders:
         try:
-            _last_good[folder] = load_course(folder)
+            _last_good[folder] = _load(folder, last_changes(folder))
         except CourseError as error:
             log.error("%s", error)
     return {course.name: course for folder in folders if (course := _last_good.get(folder))}
+
+
+@lru_cache(maxsize=64)
+def _load(folder: Path, _last_changes: tuple) -> Course:
+    return load_course(folder)
 
 
 def activity_of(assignment: Assignment) -> Activity:
@@ -100,7 +104,7 @@ def course_for(course: Course, reader: Enrollment | None) -> Course:
 
 
 def assignment_in(section: Section, kind: str, name: str, *, with_unpublished: bool = False) -> Assignment:
-    found = _assignments(section.pk, kind, name)
+    found = Assignment.objects.filter(section=section.pk, kind=kind, name=name).order_by()
     if not found or not (found[0].published or with_unpublished):
         raise NotFound(f"This section has no such {kind}.")
     found[0].section = section
@@ -110,11 +114,6 @@ def assignment_in(section: Section, kind: str, name: str, *, with_unpublished: b
 def assignment_for(reader: Enrollment, kind: str, name: str) -> Assignment:
     """Staff also find an unpublished one, to preview it."""
     return assignment_in(reader.section, kind, name, with_unpublished=reader.is_staff)
-
-
-@compiled_once
-def _assignments(section_id: int, kind: str, name: str) -> QuerySet[Assignment]:
-    return Assignment.objects.filter(section=section_id, kind=kind, name=name).order_by()
 
 
 def follow_courses() -> None:

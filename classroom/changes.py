@@ -8,10 +8,10 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
+from .batches import in_batches
 from .gradebook import LONG_AGO
 from .lowering import guarding_grades
 from .models import Adjustment, Assignment, Change, Enrollment, Role, Section, Work
-from .queries import in_batches
 from .refusals import NotFound, Refused
 from .rules import ADJUSTMENTS, LABELS, checked_value, shown_value, why_inconsistent, why_pointless
 from .terms import terms_for

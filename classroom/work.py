@@ -3,12 +3,10 @@
 from datetime import datetime
 
 from django.db import connection, transaction
-from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
 from .models import Adjustment, Assignment, Enrollment, Work
-from .queries import compiled_once
 from .refusals import NotFound, Refused
 from .terms import Terms, terms_for
 
@@ -50,7 +48,7 @@ def start_work(
 def lock_student(enrollment_id: int) -> None:
     """SQLite has no row locks and needs none, since a transaction there shuts out all other writers."""
     if connection.features.has_select_for_update:
-        _lock(enrollment_id)
+        list(Enrollment.objects.select_for_update(no_key=True).filter(pk=enrollment_id).values_list("pk"))
 
 
 def why_not(enrollment: Enrollment, assignment: Assignment, now: datetime, attempt_key: int | None = None) -> str:
@@ -107,7 +105,8 @@ def start_test(enrollment: Enrollment, assignment: Assignment) -> Terms:
 
 
 def own_terms(enrollment: Enrollment, assignment: Assignment) -> Terms:
-    return terms_for(assignment, next(iter(_adjustments(enrollment.pk, assignment.pk)), None), enrollment)
+    adjustments = Adjustment.objects.filter(enrollment=enrollment.pk, assignment=assignment.pk)
+    return terms_for(assignment, next(iter(adjustments), None), enrollment)
 
 
 def attempts_used(enrollment: Enrollment, assignment: Assignment) -> set[int]:
@@ -134,16 +133,6 @@ def _why_not_open(enrollment: Enrollment, terms: Terms, now: datetime) -> str:
     if terms.closes_at and terms.has_closed(now):
         return f"This closed on {_local(terms.closes_at, enrollment)}. Your instructor can give you an extension."
     return ""
-
-
-@compiled_once
-def _lock(enrollment_id: int) -> QuerySet:
-    return Enrollment.objects.select_for_update(no_key=True).filter(pk=enrollment_id).values_list("pk")
-
-
-@compiled_once
-def _adjustments(enrollment_id: int, assignment_id: int) -> QuerySet[Adjustment]:
-    return Adjustment.objects.filter(enrollment=enrollment_id, assignment=assignment_id)
 
 
 def _local(moment: datetime, enrollment: Enrollment) -> str:

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from django.db.models import QuerySet
 
+from classroom.batches import in_batches
 from classroom.models import Work
-from classroom.queries import in_batches
 from classroom.rescoring import NewScores
 from classroom.terms import Terms
 from classroom.work import lock_student, own_terms

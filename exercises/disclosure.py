@@ -94,7 +94,7 @@ def shows_solution(assignment: Assignment) -> bool:
 
 def _is_held(grading: Grading) -> bool:
     work = grading.submission.work
-    # A waiting class asks hundreds of times a second, so other sections are searched only where that can matter.
-    if grading.finished_at and getattr(grading, "has_tests_elsewhere", True):
+    # Until there is a result to hold back, other sections need not be searched.
+    if grading.finished_at:
         return holds_results(work.enrollment, work.assignment)
     return holds_marks(work.assignment, timezone.now())

@@ -1,9 +1,8 @@
 """Finding submissions, each as its current grading. Pages and the API ask here who may read one."""
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 
 from classroom.models import Enrollment, Role, User
-from classroom.queries import compiled_once
 from classroom.refusals import NotFound
 
 from .models import Grading
@@ -21,19 +20,11 @@ def own_gradings(enrollment: Enrollment) -> QuerySet[Grading]:
 
 def grading_for(reader: User, submission_id: int) -> Grading:
     """To all but its author and their section's staff, a submission looks like one that does not exist."""
-    for grading in _current(submission_id if 0 < submission_id < 2**63 else 0):
+    current = Grading.objects.filter(is_current=True, submission=submission_id if 0 < submission_id < 2**63 else 0)
+    for grading in current.select_related("submission__work__assignment", "submission__work__enrollment"):
         author = grading.submission.work.enrollment
         if author.user_id == reader.pk and not author.dropped:
             return grading
         if reader.enrollments.filter(section=author.section_id, role__gte=Role.ASSISTANT, dropped=False).exists():
             return grading
     raise NotFound("You have no submission with that number.")
-
-
-@compiled_once
-def _current(submission_id: int) -> QuerySet[Grading]:
-    author = "submission__work__enrollment"
-    with_tests = Enrollment.objects.filter(user=OuterRef(f"{author}__user"), section__assignments__is_test=True)
-    found = Grading.objects.filter(is_current=True, submission=submission_id)
-    found = found.annotate(has_tests_elsewhere=Exists(with_tests.exclude(pk=OuterRef(author))))
-    return found.select_related("submission__work__assignment", author)

@@ -17,15 +17,10 @@ class LeaseLost(Exception):
     """Another worker has taken the grading over."""
 
 
-def now_and_tolerance() -> tuple[datetime, datetime]:
+def not_leased() -> Q:
+    """Selects the gradings that anybody may claim."""
     now = timezone.now()
-    return now, now + CLOCK_TOLERANCE
-
-
-def not_leased(*times: datetime) -> Q:
-    """Selects the gradings that anybody may claim. A compiled query passes `now_and_tolerance()` itself."""
-    now, latest_start = times or now_and_tolerance()
-    return Q(lease_until=None) | Q(lease_until__lte=now) | Q(leased_at__gt=latest_start)
+    return Q(lease_until=None) | Q(lease_until__lte=now) | Q(leased_at__gt=now + CLOCK_TOLERANCE)
 
 
 @dataclass

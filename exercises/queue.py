@@ -1,32 +1,28 @@
-"""Taking the next submission from the database and grading it. Built-in and Celery workers both run this."""
+"""Grading the next submission in the queue, and saving what came of it. Built-in and Celery workers both run this."""
 
 import logging
-import os
-import socket
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.db import Error, transaction
-from django.db.models import F, OuterRef, Q, QuerySet, Subquery
-from django.db.models.functions import Coalesce
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from classroom.models import Work
-from classroom.queries import compiled_once
 from graders.exercise import Exercise
 from graders.grading import grade
 from graders.report import Report
 from graders.sandbox import Job, Run, SandboxBusy, SandboxFault, SandboxUnavailable
-from graders.sandbox.policy import wall_seconds
 
 from .attempts import free_if_starter, no_better_than_first_version, save_delayed_score
-from .lanes import FAST_SECONDS, limits_in, needs_slow_lane, slow_place
-from .leases import Lease, LeaseLost, not_leased, now_and_tolerance
-from .models import QUEUE_ORDER, Grading, Submission, stored_code
+from .claims import HOST, Claim, claim_next, lease_for
+from .lanes import limits_in, needs_slow_lane, slow_place
+from .leases import Lease, LeaseLost
+from .models import Grading, Submission
 from .running import exercise_named, sandbox
 from .usage import count_stored
 from .wakeup import wake_workers
@@ -35,39 +31,10 @@ log = logging.getLogger(__name__)
 
 Lane, Status, LocationStatus = Grading.Lane, Grading.Status, Grading.LocationStatus
 
-# The rush lane pays only when others are waiting. Otherwise it would just delay code that needs a little longer.
-BACKED_UP = timedelta(seconds=0.5)
-HOST = socket.gethostname()[:80]
 MAX_TRIES = 3
-# A lease is this much longer than a run may take.
-LEASE_MARGIN_SECONDS = 5
 # Gives whatever broke a try the time to come back, so that one outage does not use all three.
 PAUSE_AFTER_FAILURE = timedelta(seconds=3)
 PAUSE_ON_A_BUSY_MACHINE = timedelta(seconds=20)
-
-
-class Claim(NamedTuple):
-    """What a worker needs of a grading. Building its five models would cost as much as the grading does."""
-
-    id: int
-    submission_id: int
-    regrade_id: int | None
-    is_current: bool
-    lane: int
-    tries: int
-    was_starved: bool
-    queued_at: datetime
-    lease_until: datetime | None
-    code: str
-    code_key: str
-    seed: int
-    first_copy_of_code: int | None
-    # The score of the first submission that shares this one's attempt, or None if this is the first.
-    first_versions_score: float | None
-    enrollment: int
-    shows_location: bool
-    exercise: str
-    course: str
 
 
 @dataclass
@@ -78,7 +45,7 @@ class _LeasedSandbox:
     ran_out_of_time: bool = False
 
     def run(self, job: Job) -> Run:
-        self.lease.keep(_lease_for(job.limits.cpu_seconds))
+        self.lease.keep(lease_for(job.limits.cpu_seconds))
         run = sandbox().run(job)
         self.ran_out_of_time |= run.ending in ("cpu-limit", "wall-limit")
         return run
@@ -93,7 +60,7 @@ def drain(should_stop: Callable[[], bool] = lambda: False) -> None:
 def grade_next(regrades: bool = True) -> bool:
     """Says whether there was anything to do."""
     with slow_place() as place:
-        claim = _claim(may_be_slow=place.taken, regrades=regrades)
+        claim = claim_next(may_be_slow=place.taken, regrades=regrades)
         if not claim:
             return False
         if claim.lane != Lane.SLOW:
@@ -132,53 +99,6 @@ def hand_back_after_restart() -> None:
             running.filter(worker=worker).update(status=Status.QUEUED, tries=F("tries") - 1, lease_until=None)
 
 
-@compiled_once
-def _next_up(slowest_lane: int, *times: datetime) -> QuerySet:
-    earlier_versions = Work.objects.filter(
-        enrollment=OuterRef("submission__work__enrollment"),
-        assignment=OuterRef("submission__work__assignment"),
-        attempt_key=OuterRef("submission__seed"),
-        pk__lt=OuterRef("submission"),
-    )
-    return (
-        Grading.objects.unfinished()
-        .filter(not_leased(*times), lane__lte=slowest_lane)
-        .select_for_update(skip_locked=True, of=["self"])
-        .annotate(
-            code=stored_code("submission"),
-            code_key=F("submission__code_key"),
-            seed=F("submission__seed"),
-            first_copy_of_code=F("submission__first_copy"),
-            first_versions_score=Subquery(earlier_versions.order_by("pk").values_list(Coalesce("score", 0.0))[:1]),
-            enrollment=F("submission__work__enrollment"),
-            shows_location=F("submission__work__assignment__shows_location"),
-            exercise=F("submission__work__assignment__name"),
-            course=F("submission__work__assignment__section__course"),
-        )
-        .order_by(*QUEUE_ORDER)
-        .values_list(*Claim._fields)[:1]
-    )
-
-
-def _claim(may_be_slow: bool, regrades: bool = True) -> Claim | None:
-    with transaction.atomic():
-        next_up = _next_up(Lane.SLOW if may_be_slow else Lane.FAST, *now_and_tolerance())
-        found = Claim(*next_up[0]) if next_up else None
-        if not found or not (found.is_current or regrades):
-            return None
-        lane = max(found.lane, Lane.RUSH if timezone.now() - found.queued_at > BACKED_UP else Lane.FAST)
-        changes: dict[str, Any] = {"lane": lane, "tries": found.tries + 1}
-        lease = Lease(found.id, found.lease_until)
-        # A second longer than a short lane needs, so that most gradings never renew it.
-        duration = _lease_for(FAST_SECONDS) + timedelta(seconds=1)
-        lease.hold(duration, status=Status.RUNNING, worker=f"{HOST}:{os.getpid()}", **changes)
-    return found._replace(lease_until=lease.until, **changes)
-
-
-def _lease_for(cpu_seconds: float) -> timedelta:
-    return timedelta(seconds=wall_seconds(cpu_seconds) + LEASE_MARGIN_SECONDS)
-
-
 def _grade(claim: Claim) -> None:
     with suppress(LeaseLost):
         _grade_under(Lease(claim.id, claim.lease_until), claim)
@@ -212,7 +132,7 @@ def _report(lease: Lease, claim: Claim, exercise: Exercise) -> Report | None:
 
     def report_on(code: str) -> Report:
         # The solution runs first, outside the sandbox, and may be as slow as the limit allows.
-        lease.keep(_lease_for(limits.cpu_seconds))
+        lease.keep(lease_for(limits.cpu_seconds))
         return grade(exercise, code, claim.seed, leased, limits, low_priority=can_wait)
 
     report = report_on(claim.code)

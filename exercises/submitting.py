@@ -6,11 +6,10 @@ from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import IntegrityError, transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
 from classroom.catalog import activity_of
 from classroom.models import Assignment, Enrollment, Work
-from classroom.queries import compiled_once
 from classroom.refusals import Refused
 from classroom.work import start_work
 from graders.grading import seed_for
@@ -84,7 +83,12 @@ def _scoped(key: str, enrollment: Enrollment, assignment: Assignment) -> str:
 def _waiting_before(work: Work) -> int:
     """Counts the student's ungraded submissions, and refuses one too many."""
     since = work.created_at - MINUTE
-    others = _recent_or_waiting(work.enrollment_id, since, work.pk)
+    others = Work.objects.filter(
+        Q(created_at__gt=since) | Q(score=None, uses_attempt=True),
+        enrollment=work.enrollment_id,
+        assignment__kind=Assignment.Kind.EXERCISE,
+        pk__lt=work.pk,
+    ).values_list("created_at", "score", "uses_attempt")
     waiting = sum(score is None and uses_attempt for _, score, uses_attempt in others)
     if waiting >= MAX_WAITING:
         raise Refused(f"You have {waiting} submissions waiting. Let those finish first.", 429, retry_after=5)
@@ -94,13 +98,3 @@ def _waiting_before(work: Work) -> int:
         seconds = math.ceil((min(recent) - since).total_seconds())
         raise Refused(f"You may submit {PER_MINUTE} times a minute. Try again in {seconds} s.", 429, seconds)
     return waiting
-
-
-@compiled_once
-def _recent_or_waiting(enrollment_id: int, since: datetime, before_id: int) -> QuerySet:
-    return Work.objects.filter(
-        Q(created_at__gt=since) | Q(score=None, uses_attempt=True),
-        enrollment=enrollment_id,
-        assignment__kind=Assignment.Kind.EXERCISE,
-        pk__lt=before_id,
-    ).values_list("created_at", "score", "uses_attempt")

@@ -8,20 +8,24 @@ from collections.abc import Collection
 from datetime import timedelta
 from typing import Literal, NamedTuple
 
+from django.db.models import Q
 from django.http import HttpRequest
 from django.utils import timezone
 
 from .disclosure import Disclosure
-from .models import Grading
+from .models import AWAITS_SEARCH, Grading
 
 # Where a view leaves its `Hold`, in `request.META`.
 HOLD = "gdcourse.hold"
+# In `request.META` when the server will honour a `Hold`.
+CAN_HOLD = "gdcourse.can_hold"
 # Proxies give up on a silent request after a minute, and some after half of one.
 LONGEST_WAIT_SECONDS = 25
 # Most reports are ready sooner than a client could ask again.
 USUAL_WAIT_SECONDS = 0.3
 # A report counts as open for this long after it was last asked for.
 OPEN_FOR = timedelta(seconds=2 * LONGEST_WAIT_SECONDS)
+UNGRADED = Q(finished_at=None, is_current=True)
 
 Awaited = Literal["report", "location"]
 
@@ -51,11 +55,21 @@ def hold_answer(
         request.META[HOLD] = Hold(grading.pk, "location", seconds, ask_at)
 
 
-def hold_as_asked(request: HttpRequest, shown: Disclosure) -> None:
+def hold_if_ungraded(request: HttpRequest, submission_id: int, seconds: float) -> bool:
+    """Holds an author's GET before its answer is made. If so, the view may answer anything, since it runs again."""
+    if not (request.META.get(CAN_HOLD) and request.method == "GET" and seconds and 0 < submission_id < 2**63):
+        return False
+    own = Grading.objects.filter(submission=submission_id, submission__work__enrollment__user=request.user.pk)
+    for grading_id in own.filter(UNGRADED).values_list("pk", flat=True):
+        request.META[HOLD] = Hold(grading_id, "report", min(seconds, LONGEST_WAIT_SECONDS), request.path)
+    return HOLD in request.META
+
+
+def wait_asked_for(request: HttpRequest) -> tuple[float, Awaited]:
     """Reads `?wait=25&until=location` from a page's own script, as the API does from a client."""
     asked = request.GET.get("wait", "")[:9]
     seconds = int(asked) if asked.isdecimal() else USUAL_WAIT_SECONDS
-    hold_answer(request, shown, seconds, "location" if request.GET.get("until") == "location" else "report")
+    return seconds, "location" if request.GET.get("until") == "location" else "report"
 
 
 def note_open(shown: Disclosure) -> None:
@@ -66,11 +80,12 @@ def note_open(shown: Disclosure) -> None:
 
 
 def still_waiting(holds: Collection[Hold]) -> set[Hold]:
-    """Returns those for which there is no news, with one query for all."""
-    gradings = Grading.objects.filter(pk__in={hold.grading_id for hold in holds})
-    missing = {
-        (pk, "report" if finished_at is None else "location")
-        for pk, finished_at, location_status in gradings.values_list("pk", "finished_at", "location_status")
-        if finished_at is None or location_status == Grading.LocationStatus.PENDING
-    }
-    return {hold for hold in holds if (hold.grading_id, hold.until) in missing}
+    """Returns those for which there is no news, with one query for all reports and one for all locations."""
+    waiting = set()
+    for until, is_missing in [("report", UNGRADED), ("location", AWAITS_SEARCH)]:
+        if asked := [hold for hold in holds if hold.until == until]:
+            # A range, since a list of a whole class's ids takes longer to write than the query takes to run.
+            ids = min(asked).grading_id, max(asked).grading_id
+            missing = set(Grading.objects.filter(is_missing, pk__range=ids).values_list("pk", flat=True))
+            waiting |= {hold for hold in asked if hold.grading_id in missing}
+    return waiting

@@ -14,7 +14,7 @@ from ..disclosure import disclose
 from ..history import grading_for
 from ..models import Grading
 from ..presenting import Presentation
-from ..waiting import hold_as_asked
+from ..waiting import hold_answer, hold_if_ungraded, wait_asked_for
 from .fragments import listing_of, state_of
 
 
@@ -40,8 +40,11 @@ def submission(request: HttpRequest, enrollment: Enrollment, work_id: int) -> Ht
 @in_section()
 @require_safe
 def report(request: HttpRequest, enrollment: Enrollment, work_id: int) -> HttpResponse:
+    seconds, until = wait_asked_for(request)
+    if hold_if_ungraded(request, work_id, seconds):
+        return HttpResponse()
     grading = _grading(enrollment, work_id)
-    hold_as_asked(request, disclose(grading, enrollment.is_staff))
+    hold_answer(request, disclose(grading, enrollment.is_staff), seconds, until)
     return JsonResponse(state_of(request, enrollment, grading))
 
 

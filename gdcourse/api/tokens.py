@@ -3,10 +3,7 @@
 import hashlib
 import secrets
 
-from django.db.models import QuerySet
-
 from classroom.models import User
-from classroom.queries import compiled_once
 
 from .models import Token
 
@@ -21,12 +18,7 @@ def new_token(user: User, name: str) -> str:
 
 
 def owner_of(secret: str) -> User | None:
-    return next(iter(_owners(_digest(secret))), None)
-
-
-@compiled_once
-def _owners(digest: str) -> QuerySet[User]:
-    return User.objects.filter(tokens__digest=digest, is_active=True)
+    return next(iter(User.objects.filter(tokens__digest=_digest(secret), is_active=True)), None)
 
 
 def _digest(secret: str) -> str:

@@ -8,6 +8,8 @@ from pathlib import Path
 from django.conf import settings
 from django.core.management import call_command
 from django.db import DEFAULT_DB_ALIAS, connection, connections
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.backends.signals import connection_created
 from django.db.migrations.executor import MigrationExecutor
 
 MIGRATION_LOCK = 0x6764
@@ -34,6 +36,21 @@ def empty_write_ahead_log() -> None:
     if connection.vendor == "sqlite":
         with connection.cursor() as cursor:
             cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def commit_without_waiting_for_disk() -> None:
+    """For a worker, since what a power cut takes of its last commits is graded again, with the same result.
+
+    Accepting a submission always waits, and that saves all that was committed before it.
+    """
+
+    def set_up(connection: BaseDatabaseWrapper, **_signal: object) -> None:
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "PRAGMA synchronous=NORMAL" if connection.vendor == "sqlite" else "SET synchronous_commit=off"
+            )
+
+    connection_created.connect(set_up, weak=False)
 
 
 def is_up_to_date(alias: str = DEFAULT_DB_ALIAS) -> bool:

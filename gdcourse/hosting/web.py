@@ -18,7 +18,7 @@ from django.urls import Resolver404, get_resolver, resolve
 from django.utils import timezone
 
 from exercises.submitting import ARRIVED_AT
-from exercises.waiting import HOLD
+from exercises.waiting import CAN_HOLD, HOLD
 from graders.sandbox import CORES
 
 from .holding import HeldRequests
@@ -86,7 +86,7 @@ class WebServer:
             if length is None:
                 return await Answer.plain(400, "The request was cut off, so nothing was saved.").send(send)
             environ, job = environ_of(scope, body, length), _job_of(scope)
-            environ[ARRIVED_AT] = timezone.now()
+            environ |= {ARRIVED_AT: timezone.now(), CAN_HOLD: True}
             answer = await self._answer(environ, job)
         if hold := environ.get(HOLD):
             client_left = asyncio.ensure_future(receive())
@@ -94,8 +94,10 @@ class WebServer:
             if client_left.cancel() and hold.ask_at:
                 again = scope | {"method": "GET", "path": hold.ask_at}
                 fresh = await self._answer(environ_of(again, io.BytesIO(), 0), job)
-                # The first answer is still true, and may be the only word that a submission was saved.
-                answer = replace(fresh, status=answer.status) if fresh.status == 200 else answer
+                if scope["method"] == "GET":
+                    answer = fresh
+                elif fresh.status == 200:  # Otherwise the first answer is the only word that a submission was saved.
+                    answer = replace(fresh, status=answer.status)
         return await answer.send(send)
 
     async def _answer(self, environ: dict[str, Any], job: str) -> Answer:

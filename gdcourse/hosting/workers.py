@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from importlib import import_module
 
 from django.db import Error, connection
 
@@ -19,6 +20,7 @@ from exercises.wakeup import wait_for_wakeups
 from graders.exercise import ExerciseError, load_exercise
 from graders.sandbox.policy import GRADING_PRIORITY
 
+from .database import commit_without_waiting_for_disk
 from .heartbeats import start_heartbeat
 from .processes import is_stopping, supervise
 
@@ -33,6 +35,9 @@ SECONDS_WITHOUT_REDIS = 2
 def warm_up() -> None:
     """Before forking, so that all workers share one sandbox and one copy of the graders."""
     sandbox().warm()
+    # Commands load these late, to start sooner.
+    for name in ("numpy.random", "graders.sandbox.arguments", "graders.sandbox.replies"):
+        import_module(name)
     with suppress(Error):  # Then the leases run out instead.
         hand_back_after_restart()
     for course in courses().values():
@@ -42,7 +47,7 @@ def warm_up() -> None:
 
 
 def built_in_worker(number: int) -> None:
-    os.nice(GRADING_PRIORITY)
+    _become_worker()
     start_heartbeat(number)
     while not is_stopping():
         _drain_until(is_stopping)
@@ -66,7 +71,7 @@ def celery_worker(name: str) -> None:
     arguments = ["--quiet", "worker", f"--hostname={name}", f"--concurrency={WORKERS}", *alone]
 
     def work() -> None:
-        os.nice(GRADING_PRIORITY)
+        _become_worker()
         app.start(arguments)
 
     supervise([("celery", work)])
@@ -86,6 +91,11 @@ def wake_celery_for_waiting_work() -> None:
 
     gradings = Grading.objects.unfinished().filter(not_leased())
     wake_celery(gradings[:MOST_WAKEUPS].count() or waiting_searches()[:MOST_WAKEUPS].count())
+
+
+def _become_worker() -> None:
+    os.nice(GRADING_PRIORITY)
+    commit_without_waiting_for_disk()
 
 
 def _drain_until(should_stop: Callable[[], bool]) -> None:

@@ -8,6 +8,7 @@ from django.utils import timezone
 from classroom.gradebook import own_cell
 from classroom.work import attempts_used
 from exercises import lanes, queue
+from exercises.claims import HOST, claim_next
 from exercises.models import Grading
 from exercises.submitting import submit
 from graders.sandbox import SandboxBusy, SandboxFault, SandboxUnavailable
@@ -94,7 +95,7 @@ def test_a_full_slow_lane_leaves_workers_for_the_others(enroll, batch_gd):
 
 def test_a_dead_workers_submission_is_graded_when_its_lease_ends(student, batch_gd):
     grading = submit(student, batch_gd, RIGHT)
-    queue._claim(may_be_slow=True)
+    claim_next(may_be_slow=True)
     assert not queue.grade_next()
     let_leases_run_out()
     assert queue.grade_next()
@@ -103,8 +104,8 @@ def test_a_dead_workers_submission_is_graded_when_its_lease_ends(student, batch_
 
 def test_a_restart_hands_back_what_its_dead_workers_held_at_no_cost(enroll, batch_gd):
     dead, live = submit(enroll(), batch_gd, RIGHT), submit(enroll(), batch_gd, RIGHT)
-    assert queue._claim(may_be_slow=True) and queue._claim(may_be_slow=True)
-    Grading.objects.filter(pk=dead.pk).update(worker=f"{queue.HOST}:{2**23}")
+    assert claim_next(may_be_slow=True) and claim_next(may_be_slow=True)
+    Grading.objects.filter(pk=dead.pk).update(worker=f"{HOST}:{2**23}")
     queue.hand_back_after_restart()
     queue.drain()
     assert [(fresh(each).status, fresh(each).tries) for each in (dead, live)] == [("graded", 1), ("running", 1)]
@@ -112,9 +113,9 @@ def test_a_restart_hands_back_what_its_dead_workers_held_at_no_cost(enroll, batc
 
 def test_a_worker_that_lost_its_claim_saves_nothing(student, batch_gd):
     grading = submit(student, batch_gd, RIGHT)
-    stale = queue._claim(may_be_slow=True)
+    stale = claim_next(may_be_slow=True)
     let_leases_run_out()
-    queue._claim(may_be_slow=True)
+    claim_next(may_be_slow=True)
     queue._grade(stale)
     assert (fresh(grading).report, fresh(grading).submission.work.score) == (None, None)
 
@@ -122,7 +123,7 @@ def test_a_worker_that_lost_its_claim_saves_nothing(student, batch_gd):
 def test_a_submission_that_keeps_killing_its_worker_is_set_aside(student, batch_gd):
     grading = submit(student, batch_gd, RIGHT)
     for _ in range(3):
-        assert queue._claim(may_be_slow=True)
+        assert claim_next(may_be_slow=True)
         let_leases_run_out()
     queue.drain()
     assert fresh(grading).status == "fault"
@@ -166,7 +167,7 @@ def test_starved_code_runs_again_at_normal_priority_then_pauses_and_is_at_last_s
 
 def test_a_clock_that_is_set_back_an_hour_strands_nothing(enroll, batch_gd, monkeypatch):
     submit(enroll(), batch_gd, RIGHT), submit(enroll(), batch_gd, RIGHT)
-    assert queue._claim(may_be_slow=True), "its worker then dies"
+    assert claim_next(may_be_slow=True), "its worker then dies"
     now = timezone.now
     monkeypatch.setattr(timezone, "now", lambda: now() - timedelta(hours=1))
     queue.drain()

@@ -19,7 +19,7 @@ SUBMISSIONS = "/api/sections/class/exercises/batch-gd/submissions"
 @pytest.fixture(scope="module")
 def site():
     with running_site() as site:
-        (site.token,) = site.inside("enroll", 1)
+        site.token, site.classmates_token, site.revoked_token = site.inside("enroll", 3)
         yield site
 
 
@@ -58,14 +58,34 @@ def test_an_idle_connection_stays_open_for_a_proxy_to_reuse(site):
         time.sleep(pause)
 
 
+def never_graded(site, token):
+    submission = Visitor(site.web.url).graded(token, RIGHT)
+    where = f"WHERE submission_id = {submission['id']}"
+    run_sql(site, f"UPDATE exercises_grading SET status='queued', finished_at=NULL, lease_until='2099-01-01' {where}")
+    return submission, where
+
+
+def test_a_held_request_answers_only_whoever_may_read_the_report_by_then(site):
+    def ask(token, seconds):
+        path = f"/api/submissions/{submission['id']}?wait={seconds}"
+        return Visitor(site.web.url).ask(path, Authorization=f"Bearer {token}")[0]
+
+    submission, where = never_graded(site, site.revoked_token)
+    with ThreadPoolExecutor() as pool:
+        held = pool.submit(ask, site.revoked_token, 25)
+        assert pool.submit(ask, site.classmates_token, 25).result(timeout=15) == 404
+        assert wait([held], timeout=0.3).not_done
+        run_sql(site, f"DELETE FROM api_token WHERE ending = '{site.revoked_token[-4:]}'")
+        run_sql(site, f"UPDATE exercises_grading SET lease_until=NULL {where}")
+        assert held.result() == 401
+
+
 def test_more_requests_than_threads_wait_for_a_report_and_all_get_it_when_it_is_there(site):
     def ask(seconds):
         path = f"/api/submissions/{submission['id']}?wait={seconds}"
         return json.loads(Visitor(site.web.url).ask(path, Authorization=f"Bearer {site.token}")[1])["status"]
 
-    submission = Visitor(site.web.url).graded(site.token, RIGHT)
-    where = f"WHERE submission_id = {submission['id']}"
-    run_sql(site, f"UPDATE exercises_grading SET status='queued', finished_at=NULL, lease_until='2099-01-01' {where}")
+    submission, where = never_graded(site, site.token)
     many = 2 * WEB_PROCESSES * sum(THREADS.values())
     with ThreadPoolExecutor(many) as pool:
         held = [pool.submit(ask, 25) for _ in range(many)]

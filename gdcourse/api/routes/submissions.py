@@ -18,7 +18,7 @@ from exercises.disclosure import Disclosure, disclose, disclose_all
 from exercises.history import grading_for, own_gradings
 from exercises.models import Grading
 from exercises.submitting import ARRIVED_AT, submit
-from exercises.waiting import LONGEST_WAIT_SECONDS, USUAL_WAIT_SECONDS, Awaited, hold_answer
+from exercises.waiting import LONGEST_WAIT_SECONDS, USUAL_WAIT_SECONDS, Awaited, hold_answer, hold_if_ungraded
 from graders import report as reports
 from graders.source import read_source
 
@@ -114,6 +114,8 @@ def submit_code(
 @router.get("/submissions/{id}", response=or_refusal(Submission))
 def read_submission(request: HttpRequest, id: int, waiting: Query[Waiting]) -> HttpResponse:
     """For its author and their section's staff. With `wait`, the answer comes the moment that the report is there."""
+    if hold_if_ungraded(request, id, waiting.wait):
+        return HttpResponse()
     reader = signed_in(request)
     grading = grading_for(reader, id)
     author = grading.submission.work.enrollment

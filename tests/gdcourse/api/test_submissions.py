@@ -102,7 +102,7 @@ def test_submitting_and_asking_stay_cheap(api, django_assert_max_num_queries):
     with django_assert_max_num_queries(12):
         url = post(api)["Location"]
     drain()
-    with django_assert_max_num_queries(2):
+    with django_assert_max_num_queries(3):
         api.get(url)
 
 
