@@ -2,19 +2,19 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import partial
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # As the gdcourse command does.
 
 import click
-import psutil
 
 from . import grading, peers
+from .busy_cores import grading_on_every_core
 from .commands import commands
 from .deadline import burst
 from .figures import Figure
-from .site import Site, running_site
+from .memory import memory, over_many_submissions
+from .site import running_site
 from .staff import USUAL, Staff
 from .students import Class
 from .unit import measure_c
@@ -22,15 +22,7 @@ from .unit import measure_c
 # Celery workers, and students.
 SITES = {"sqlite": (0, 1000), "celery": (1, 1000), "sqlite-large": (0, 10_000), "celery-large": (1, 10_000)}
 # `locating` and `deadline` are quick runs of rows that a site's part has too.
-PARTS = ["grading", "peers", "locating", "deadline", *SITES]
-
-
-def memory(site: Site) -> str:
-    size = 0
-    for process in site.processes():
-        with suppress(psutil.Error):
-            size += process.memory_full_info().pss
-    return f"{size / 1e6:.0f} MB"
+PARTS = ["grading", "busy", "peers", "locating", "deadline", "memory", *SITES]
 
 
 def time_site(celery_workers: int, students: int) -> None:
@@ -41,10 +33,6 @@ def time_site(celery_workers: int, students: int) -> None:
             show(figures)
         show(partial(burst, members))
         click.echo(f"  Memory (PSS, target 600 MB): {memory(site)}")
-        if students <= USUAL and not celery_workers:
-            for count in (5000, 10_000):
-                members.submit_many(5000)
-                click.echo(f"  Memory after {count:,} more submissions: {memory(site)}")
         staff = Staff(site, students)
         for figures in (staff.reading, partial(commands, site, students), staff.changing):
             show(figures)
@@ -65,6 +53,13 @@ def main(parts: tuple[str, ...]) -> None:
         click.secho(f"\n{part}", bold=True)
         if part == "grading":
             grading.main([])
+        elif part == "busy":
+            for line in grading_on_every_core():
+                click.echo(line)
+        elif part == "memory":
+            with running_site() as site:
+                for line in over_many_submissions(Class(site, USUAL)):
+                    click.echo(line)
         elif part == "peers":
             peers.main()
         elif part == "locating":

@@ -20,7 +20,7 @@ KINDS = ["right", "wrong, named", "right", "wrong, double", "wrong, unexplained"
 
 
 def burst(members: Class, c: float) -> Iterator[Figure | str]:
-    _use_the_site(members)
+    members.use_the_site()
     site, over, side_by_side = members.site, threading.Event(), c_on_every_core()
     codes = [CODE["endless" if n % 20 == 7 else KINDS[n % 5]] for n in range(len(members.tokens))]
 
@@ -55,13 +55,6 @@ def burst(members: Class, c: float) -> Iterator[Figure | str]:
     before, after = (used[min(used, key=lambda at, when=when: abs(at - when))] for when in (start, start + seconds))
     yield "    CPU seconds until then: " + ", ".join(f"{part} {after[part] - before[part]:.1f}" for part in before)
     yield Figure("A student's page during that burst (p95)", p95(reader.result()), c, 1)
-
-
-def _use_the_site(members: Class) -> None:
-    """A site has been in use before its deadline, so its lessons' cells have run and its templates are loaded."""
-    for browser, path in itertools.product(members.browsers[:4], PAGES.values()):
-        browser.open(path)
-    members.site.wait_until_idle()
 
 
 async def _crowd(url: str, tokens: list[str], codes: list[str]) -> list[float]:

@@ -3,11 +3,11 @@
 import os
 import pickle
 import statistics
-import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+import click
 import psutil
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # As the gdcourse command does.
@@ -106,4 +106,4 @@ def main(names: Sequence[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    click.command()(click.argument("names", nargs=-1)(main))()

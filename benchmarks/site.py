@@ -110,8 +110,8 @@ class Site:
         services = [process for program in (self.postgres, self.redis) if program for process in program.family()]
         for process in self.processes() + services:
             with suppress(psutil.Error):
-                ours = "sandbox" if is_sandbox(process) else "workers" if is_grader(process) else "web"
-                parts["PostgreSQL and Redis" if process in services else ours] += sum(process.cpu_times()[:4])
+                part = "PostgreSQL and Redis" if process in services else part_of(process)
+                parts[part] += sum(process.cpu_times()[:4])
         return parts
 
     def wait_until_idle(self) -> None:
@@ -119,6 +119,10 @@ class Site:
         while (used := sum(self.cpu_seconds().values())) - before > 0.1:
             before = used
             time.sleep(0.5)
+
+
+def part_of(process: psutil.Process) -> str:
+    return "sandbox" if is_sandbox(process) else "workers" if is_grader(process) else "web"
 
 
 def is_sandbox(process: psutil.Process) -> bool:

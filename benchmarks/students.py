@@ -4,7 +4,6 @@ import itertools
 import json
 import re
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from statistics import median
 
@@ -58,6 +57,12 @@ class Class:
         sessions = site.inside("sessions", "class", SIGNED_IN)
         self.browsers = [Browser(site.web.url, *both) for both in zip(sessions, self.tokens, strict=False)]
         self._turns = itertools.cycle(self.tokens[SIGNED_IN:])
+
+    def use_the_site(self) -> None:
+        """Makes it a site in mid-term: its lessons' cells have run, and its templates are loaded."""
+        for browser, path in itertools.product(self.browsers[:4], PAGES.values()):
+            browser.open(path)
+        self.site.wait_until_idle()
 
     def by_api(self, code: str, number: int, exercise: str = "batch-gd") -> None:
         assert self.api.graded(next(self._turns), f"{code}# {number}\n", exercise)["status"] == "graded"
@@ -131,12 +136,6 @@ class Class:
         for cell in sorted(BUNDLED_COURSE.glob("cells/*.py")):
             run = partial(student.post, f"/courses/gradient-descent/cells/{cell.stem}/", {"code": cell.read_text()})
             yield Figure(f"Cell: {cell.stem} (p95)", warm_p95(lambda _, run=run: run(), 20), c, 6)
-
-    def submit_many(self, count: int) -> None:
-        tokens = itertools.islice(self._turns, count)
-        with ThreadPoolExecutor(4) as pool:
-            sent = pool.map(lambda token: Visitor(self.site.web.url).graded(token, CODE["right"]), tokens)
-            assert all(each["status"] == "graded" for each in sent)
 
 
 def _quiz_forms(student: Browser) -> list[dict[str, object]]:

@@ -1,6 +1,7 @@
 """`gdcourse grade`: the real grader, with no database, server or set-up."""
 
 import contextlib
+import gc
 import signal
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -89,8 +90,9 @@ def _grade_all(files: Sequence[str]) -> Iterator[Result]:
 
     # Two for each core, because a worker waits while the sandbox runs.
     workers = min(len(files), 2 * CORES)
+    gc.freeze()  # Otherwise each worker's collections would copy the pages that they share.
     with multiprocessing.get_context("fork").Pool(workers, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
-        yield from pool.imap(_grade, files)
+        yield from pool.imap(_grade, files, min(1 + len(files) // 100, 8))
 
 
 def _grade(file: str) -> Result:
