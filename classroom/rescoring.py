@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from .changes import log_entry
 from .gradebook import hand_marks, work_by_cell
-from .grades import Grade, grade_of
+from .grades import Grade, WorkSummary, grade_of
 from .models import Assignment, Change, Enrollment, Role
 from .refusals import Refused
 from .terms import terms_for
@@ -39,6 +39,8 @@ class GradeChange:
 
 def changes_from(assignment: Assignment, scores: NewScores) -> list[GradeChange]:
     """Dropped students are included, since their work is kept and they may come back."""
+    if not scores:
+        return []
     now, work = timezone.now(), work_by_cell(assignment.work.filter(is_practice=False))
     adjustments = {each.enrollment_id: each for each in assignment.adjustments.all()}
     marks = hand_marks(Q(assignment=assignment))
@@ -48,7 +50,9 @@ def changes_from(assignment: Assignment, scores: NewScores) -> list[GradeChange]
         key, adjustment = (student.pk, assignment.pk), adjustments.get(student.pk)
         old = work.get(key, [])
         new = [
-            piece._replace(score=scores[piece.id][0], uses_attempt=scores[piece.id][1]) if piece.id in scores else piece
+            WorkSummary(piece.id, piece.created_at, *scores[piece.id], piece.only_raises)
+            if piece.id in scores
+            else piece
             for piece in old
         ]
         if new == old:

@@ -6,11 +6,16 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import connection
+from django.db.models import TextField
+from django.db.models.functions import Cast
+from pydantic_core import from_json, to_json
 
+from classroom.batches import update_each
 from classroom.catalog import activity_of
 from classroom.courses import read_text
 from classroom.models import Assignment, Work
@@ -18,8 +23,8 @@ from classroom.models import Assignment, Work
 from .asking import Asked, QuestionError, ask, fair_draws, generator_for
 from .attempts import seed_of
 from .files import Question, load_quiz
-from .marking import mark, score_of
-from .models import Answer, Attempt, FullCredit
+from .marking import Mark, mark, score_of
+from .models import AS_JSON, Answer, Attempt, FullCredit
 
 BATCH = 500
 # An attempt took the first fair draw that differed from the last attempt, which is all but certain to be among these.
@@ -31,6 +36,29 @@ KnownQuestions = dict[tuple[str, str], Asked]
 
 class NoKey(Exception):
     """The file has no key for a question as it was asked. The message completes "because …"."""
+
+
+class StoredAnswer(NamedTuple):
+    work_id: int
+    score: float
+    pk: int
+    position: int
+    right: bool | None
+    # These two are lists in JSON.
+    response: str
+    misconceptions: str
+
+
+class Correction:
+    """A stored question under the file's key. Everybody who was asked the same shares one."""
+
+    def __init__(self, stored: Asked, question: Question | None, attempt: Attempt, known: KnownQuestions) -> None:
+        try:
+            asked, self.why_no_key = _with_new_key(stored, question, attempt, known), ""
+        except NoKey as reason:
+            asked, self.why_no_key = stored, str(reason)
+        self.asked, self.is_changed = asked, asked != stored
+        self.mark = cache(lambda response: mark(asked, from_json(response)))
 
 
 @dataclass
@@ -45,14 +73,17 @@ class Remarking:
     scores: dict[int, float] = field(default_factory=dict)
     # Sentences for staff, on the answers that change and those that cannot be marked again.
     notes: list[str] = field(default_factory=list)
-    attempts: list[Attempt] = field(default_factory=list)
-    answers: list[Answer] = field(default_factory=list)
+    # By id, the new questions of each attempt, and the new mark of each answer, where those change.
+    attempts: dict[int, list[Asked]] = field(default_factory=dict)
+    answers: dict[int, Mark] = field(default_factory=dict)
 
     def save(self) -> None:
         """Belongs in the same transaction as `remark`."""
-        Attempt.objects.bulk_update(self.attempts, ["asked"], BATCH)
-        Answer.objects.bulk_update(self.answers, ["right", "misconceptions"], BATCH)
-        Work.objects.bulk_update([Work(pk=pk, score=score) for pk, score in self.scores.items()], ["score"], BATCH)
+        attempts = (Attempt(pk=pk, asked=AS_JSON.dump_python(new, mode="json")) for pk, new in self.attempts.items())
+        Attempt.objects.bulk_update(attempts, ["asked"], BATCH)
+        marks = {pk: (new.right, tuple(new.misconceptions)) for pk, new in self.answers.items()}
+        update_each(Answer.objects.all(), ["right", "misconceptions"], marks)
+        update_each(Work.objects.all(), ["score"], {pk: (score,) for pk, score in self.scores.items()})
         self.assignment.full_credits.all().delete()
         FullCredit.objects.bulk_create(FullCredit(assignment=self.assignment, topic=each) for each in self.full_credit)
 
@@ -74,45 +105,55 @@ def remark(assignment: Assignment, full_credit: Collection[str]) -> Remarking:
     questions = {each.topic: each for each in load_quiz(file).question}
     fingerprint = hashlib.sha256(repr((read_text(file), sorted(full_credit))).encode()).hexdigest()
     result = Remarking(assignment, frozenset(full_credit), fingerprint)
-    attempts = list(
-        assignment.attempts.select_for_update() if connection.in_atomic_block else assignment.attempts.all()
-    )
-    answers_in = defaultdict(list)
-    for answer in Answer.objects.filter(attempt__assignment=assignment).select_related("work").order_by("work"):
-        answers_in[answer.attempt_id].append(answer)
-
-    counts: Counter[tuple[str, str]] = Counter()
+    attempts = assignment.attempts.select_for_update() if connection.in_atomic_block else assignment.attempts.all()
+    stored_attempts = list(attempts.defer("asked").annotate(text=Cast("asked", TextField())))
+    answers_in, counts = _stored_answers(assignment), Counter[tuple[str, str]]()
     known: KnownQuestions = {}
-    for attempt in attempts:
-        corrected, answered = [], {each.topic for each in answers_in[attempt.pk]}
-        for asked in attempt.questions:
-            try:
-                corrected.append(_with_new_key(asked, questions.get(asked.topic), attempt, known))
-            except NoKey as reason:
-                corrected.append(asked)
-                if asked.topic in answered and not asked.is_written:
-                    counts[asked.topic, f"cannot be marked again, because {reason}"] += 1
-        if corrected != attempt.questions:
-            attempt.set_questions(corrected)
-            result.attempts.append(attempt)
-        counts.update(_mark_again(attempt, answers_in[attempt.pk], result))
+    corrections: dict[tuple[bytes, int | None], Correction] = {}
+    for attempt in stored_attempts:
+        corrected = []
+        for stored in from_json(attempt.text):
+            # One that was stored without its numbers has to be looked for among its own attempt's draws.
+            key = to_json(stored), None if stored.get("given") else attempt.pk
+            if key not in corrections:
+                [asked] = AS_JSON.validate_python([stored])
+                corrections[key] = Correction(asked, questions.get(asked.topic), attempt, known)
+            corrected.append(corrections[key])
+        if any(each.is_changed for each in corrected):
+            result.attempts[attempt.pk] = [each.asked for each in corrected]
+        for note in _mark_again(corrected, answers_in[attempt.pk], result):
+            counts[note] += 1
     for (topic, what), count in sorted(counts.items()):
         result.notes.append(f"“{topic}”: {count:,} answer{'s' * (count != 1)} {what}.")
     return result
 
 
-def _mark_again(attempt: Attempt, answers: list[Answer], result: Remarking) -> Iterator[tuple[str, str]]:
-    """Adds what changes to `result`, and yields the topic and the change of each verdict that turns."""
-    verdicts = {}
+def _stored_answers(assignment: Assignment) -> dict[int, list[StoredAnswer]]:
+    """Returns each attempt's, oldest first."""
+    lists = (Cast(name, TextField()) for name in ("response", "misconceptions"))
+    answers = Answer.objects.filter(attempt__assignment=assignment)
+    found = defaultdict(list)
+    for row in sorted(answers.values_list("work", "work__score", "pk", "position", "right", *lists, "attempt")):
+        found[row[-1]].append(StoredAnswer._make(row[:-1]))
+    return found
+
+
+def _mark_again(
+    corrected: list[Correction], answers: list[StoredAnswer], result: Remarking
+) -> Iterator[tuple[str, str]]:
+    """Adds what changes to `result`, and yields a topic and a note for each verdict that turns or cannot be checked."""
+    questions, verdicts = [each.asked for each in corrected], {}
     for answer in answers:
-        marked = mark(attempt.questions[answer.position], answer.response)
+        question = corrected[answer.position]
+        marked, topic = question.mark(answer.response), question.asked.topic
+        if question.why_no_key and not question.asked.is_written:
+            yield topic, f"cannot be marked again, because {question.why_no_key}"
         if marked.right != answer.right:
-            yield answer.topic, "would go from wrong to right" if marked.right else "would go from right to wrong"
-        if (marked.right, marked.misconceptions) != (answer.right, answer.misconceptions):
-            answer.right, answer.misconceptions = marked.right, marked.misconceptions
-            result.answers.append(answer)
+            yield topic, "would go from wrong to right" if marked.right else "would go from right to wrong"
+        if marked.right != answer.right or marked.misconceptions != from_json(answer.misconceptions):
+            result.answers[answer.pk] = marked
         verdicts[answer.position] = marked.right
-        if (score := score_of(attempt.questions, verdicts, result.full_credit)) != answer.work.score:
+        if (score := score_of(questions, verdicts, result.full_credit)) != answer.score:
             result.scores[answer.work_id] = score
 
 
