@@ -9,12 +9,11 @@ from django.db import transaction
 from django.utils import timezone
 
 from .batches import in_batches
-from .gradebook import LONG_AGO
 from .lowering import guarding_grades
 from .models import Adjustment, Assignment, Change, Enrollment, Role, Section, Work
 from .refusals import NotFound, Refused
 from .rules import ADJUSTMENTS, LABELS, checked_value, shown_value, why_inconsistent, why_pointless
-from .terms import terms_for
+from .terms import LONG_AGO, terms_for
 
 
 @transaction.atomic
@@ -138,11 +137,11 @@ def _changing_terms(
 
     A student was told that late work could not lower their grade, and that must hold when more time makes it punctual.
     """
-    with guarding_grades(assignments, confirmed, students, doubt) as rows:
+    with guarding_grades(assignments, confirmed, students, doubt) as before:
         cutoffs = {
-            (row.enrollment.pk, cell.assignment.pk): cutoff
-            for row in rows
-            for cell in row.cells
+            (student, cell.assignment.pk): cutoff
+            for student, cells in before.items()
+            for cell in cells
             if (cutoff := cell.grade.terms.punctual_until)
         }
         if cutoffs:

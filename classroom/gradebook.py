@@ -1,50 +1,40 @@
 """Many grades at once, in a fixed number of queries."""
 
-from bisect import insort
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from operator import attrgetter
 from typing import NamedTuple
 
-from django.db.models import BigIntegerField, Case, F, Min, Q, QuerySet, When
-from django.db.models.functions import Abs, Cast, Coalesce
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from .grades import Grade, MarkSummary, WorkSummary, grade_of, rounded
 from .models import Adjustment, Assignment, Enrollment, HandMark, Role, Section, Work
-from .open_tests import TestsByUser, open_tests_elsewhere
+from .open_tests import open_tests_elsewhere
 from .terms import Terms, holds_marks, terms_for
 
-# Before every deadline.
-LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)
-# Up to this many students, reading all of their work is quicker than asking the database to sift it.
-FEW = 10
-# From this many, describing them to the database is quicker than listing them.
+# From this many students, describing them to the database is quicker than listing them.
 MANY = 300
-ID_RANGE = 2**38
-
-WorkByCell = dict[tuple[int, int], list[WorkSummary]]
 
 
-class Cell(NamedTuple):
+@dataclass(slots=True)
+class Cell:
     assignment: Assignment
     adjustment: Adjustment | None
     grade: Grade
     # Whether this is a student's view of a test that has not closed for everyone.
     held: bool = False
+    # What this adds to the total, and to its denominator.
+    earned: float = field(init=False)
+    possible: float = field(init=False)
 
-    @property
-    def earned(self) -> float:
-        """What this adds to the total."""
-        return self.grade.points or 0 if self.assignment.published else 0
-
-    @property
-    def possible(self) -> float:
-        """What this adds to the total's denominator."""
-        assignment, state = self.assignment, self.grade.state
-        if not assignment.published or assignment.optional or state in ("excused", "held"):
-            return 0
-        return assignment.points
+    def __post_init__(self) -> None:
+        assignment, grade = self.assignment, self.grade
+        self.earned = grade.points or 0 if assignment.published else 0
+        counts = assignment.published and not assignment.optional and grade.state not in ("excused", "held")
+        self.possible = assignment.points if counts else 0
 
 
 class Row(NamedTuple):
@@ -53,16 +43,38 @@ class Row(NamedTuple):
 
     @property
     def earned(self) -> float:
-        return rounded(sum([cell.earned for cell in self.cells]))
+        return _total("earned", self.cells)
 
     @property
     def possible(self) -> float:
-        return rounded(sum([cell.possible for cell in self.cells]))
+        return _total("possible", self.cells)
 
     @property
     def percent(self) -> float | None:
-        possible = self.possible
-        return 100 * self.earned / possible if possible else None
+        return percent_of(self.cells)
+
+
+def percent_of(cells: Sequence[Cell]) -> float | None:
+    possible = _total("possible", cells)
+    return 100 * _total("earned", cells) / possible if possible else None
+
+
+def _total(points: str, cells: Sequence[Cell]) -> float:
+    return rounded(sum(map(attrgetter(points), cells)))
+
+
+class Circumstances(NamedTuple):
+    """What sets one student apart on one assignment, other than their work."""
+
+    adjustment: Adjustment | None = None
+    # Only for staff, and for a student with a standing accommodation.
+    enrollment: Enrollment | None = None
+    mark: MarkSummary | None = None
+    # In a quiz that is marked by hand.
+    has_written_answer: bool = False
+
+
+USUAL = Circumstances()
 
 
 def students_of(section: Section) -> QuerySet[Enrollment]:
@@ -78,60 +90,79 @@ def grade_rows(
     now: datetime | None = None,
 ) -> list[Row]:
     """With `for_students`, the marks of a test that is still open are held back, in all of a student's sections."""
-    now = now or timezone.now()
-    among = Q(enrollment__in=ids_covering(enrollments), assignment__in=[each.pk for each in assignments])
-    adjustments = {(each.enrollment_id, each.assignment_id): each for each in Adjustment.objects.filter(among)}
-    marks = hand_marks(among) if any(each.rubric_points for each in assignments) else {}
-    all_work = Work.objects.filter(among, is_practice=False)
-    quizzes_by_hand = {each.pk for each in assignments if each.rubric_points and each.kind == Assignment.Kind.QUIZ}
-    written = all_work.filter(assignment__in=quizzes_by_hand, is_written_answer=True)
-    have_written = set(written.values_list("enrollment", "assignment")) if quizzes_by_hand else set()
-    work = work_by_cell(all_work) if len(enrollments) <= FEW else _work_that_can_count(all_work)
-    elsewhere: TestsByUser = {}
-    if for_students and assignments:
-        elsewhere = open_tests_elsewhere(assignments[0].section, [each.user_id for each in enrollments])
+    now, ids = now or timezone.now(), [each.pk for each in enrollments]
+    set_apart = [each for each in enrollments if each.is_staff or each.time_factor > 1 or each.extra_days]
+    circumstances = circumstances_of(ids, assignments, set_apart)
+    work = work_by_cell(Work.objects.filter(of_students(ids, assignments), is_practice=False))
     rows = [Row(enrollment, []) for enrollment in enrollments]
-    people = [
-        (each, each.pk, each.is_staff, each.time_factor > 1 or each.extra_days > 0, cells) for each, cells in rows
-    ]
     for assignment in assignments:
-        assignment_id, class_terms = assignment.pk, terms_for(assignment)
-        held_for_all = for_students and holds_marks(assignment, now)
-        tested_elsewhere = elsewhere.get((assignment.kind, assignment.name), ())
-        untouched = Cell(assignment, None, grade_of(assignment, class_terms, None, (), now), held_for_all)
-        for enrollment, enrollment_id, is_staff, is_accommodated, cells in people:
-            key = enrollment_id, assignment_id
-            adjustment, pieces = adjustments.get(key), work.get(key, ())
-            if not (adjustment or pieces or is_staff or is_accommodated or tested_elsewhere):
-                cells.append(untouched)
-                continue
-            terms = terms_for(assignment, adjustment, enrollment) if adjustment or is_accommodated else class_terms
-            if is_staff:  # A preview shows the deadlines, and is held to none.
-                grade = grade_of(assignment, Terms(terms.zone), adjustment, pieces, now)._replace(terms=terms)
-            else:
-                is_markable = assignment_id not in quizzes_by_hand or key in have_written
-                grade = grade_of(assignment, terms, adjustment, pieces, now, marks.get(key), is_markable)
-            held = held_for_all or enrollment.user_id in tested_elsewhere
-            if held and grade.state not in ("not-started", "missing", "excused"):
-                grade = Grade("held", terms)
-            cells.append(Cell(assignment, adjustment, grade, held))
+        assignment_id, terms, own = assignment.pk, terms_for(assignment), circumstances[assignment.pk]
+        for student, (_, cells) in zip(ids, rows, strict=True):
+            pieces = work.get((student, assignment_id), ())
+            cells.append(cell_of(assignment, terms, own.get(student, USUAL), pieces, now))
+    if for_students and assignments:
+        _hold_back_open_tests(rows, assignments, now)
     return rows
 
 
-def ids_covering(enrollments: Sequence[Enrollment]) -> list[int] | QuerySet:
-    """Returns ids to filter by, which find these people and perhaps some of their classmates."""
-    ids = [each.pk for each in enrollments]
-    if len(ids) < MANY:
-        return ids
-    sections = {each.section_id for each in enrollments}
-    return Enrollment.objects.filter(section__in=sections, pk__range=(min(ids), max(ids))).values("pk")
+def cell_of(
+    assignment: Assignment, class_terms: Terms, own: Circumstances, work: Sequence[WorkSummary], now: datetime
+) -> Cell:
+    adjustment, enrollment, mark, has_written_answer = own
+    terms = terms_for(assignment, adjustment, enrollment) if adjustment or enrollment else class_terms
+    if enrollment and enrollment.is_staff:  # A preview shows the deadlines, and is held to none.
+        grade = grade_of(assignment, Terms(terms.zone), adjustment, work, now)._replace(terms=terms)
+    else:
+        is_markable = has_written_answer or assignment.kind != "quiz"
+        grade = grade_of(assignment, terms, adjustment, work, now, mark, is_markable)
+    return Cell(assignment, adjustment, grade)
+
+
+def circumstances_of(
+    ids: Sequence[int], assignments: Sequence[Assignment], set_apart: Sequence[Enrollment]
+) -> dict[int, dict[int, Circumstances]]:
+    """Returns those that are not `USUAL`, by assignment and then by student. `set_apart` differ on every assignment."""
+    among, by_hand = of_students(ids, assignments), [each for each in assignments if each.rubric_points]
+    adjustments = {(each.enrollment_id, each.assignment_id): each for each in Adjustment.objects.filter(among)}
+    enrollments = {(each.pk, assignment.pk): each for each in set_apart for assignment in assignments}
+    marks = hand_marks(among & Q(work__assignment__in=by_hand)) if by_hand else {}
+    written = set()
+    if quizzes := [each for each in by_hand if each.kind == Assignment.Kind.QUIZ]:
+        answers = Work.objects.filter(of_students(ids, quizzes), is_practice=False, is_written_answer=True)
+        written = set(answers.values_list("enrollment", "assignment"))
+    found: dict[int, dict[int, Circumstances]] = defaultdict(dict)
+    for key in {*adjustments, *enrollments, *marks, *written}:
+        student, assignment = key
+        own = Circumstances(adjustments.get(key), enrollments.get(key), marks.get(key), key in written)
+        found[assignment][student] = own
+    return found
+
+
+def _hold_back_open_tests(rows: list[Row], assignments: Sequence[Assignment], now: datetime) -> None:
+    elsewhere = open_tests_elsewhere(assignments[0].section, [row.enrollment.user_id for row in rows])
+    for place, assignment in enumerate(assignments):
+        held_for_all, tested = holds_marks(assignment, now), elsewhere.get((assignment.kind, assignment.name), ())
+        for enrollment, cells in rows:
+            if held_for_all or enrollment.user_id in tested:
+                grade = cells[place].grade
+                shown = grade if grade.state in ("not-started", "missing", "excused") else Grade("held", grade.terms)
+                cells[place] = replace(cells[place], grade=shown, held=True)
+
+
+def of_students(ids: Sequence[int], assignments: Sequence[Assignment]) -> Q:
+    """Finds what these students, and perhaps some of their classmates, have on these assignments."""
+    students: Sequence[int] | QuerySet = ids
+    if len(ids) >= MANY:
+        sections = {each.section_id for each in assignments}
+        students = Enrollment.objects.filter(section__in=sections, pk__range=(min(ids), max(ids))).values("pk")
+    return Q(enrollment__in=students, assignment__in=[each.pk for each in assignments])
 
 
 def own_cell(enrollment: Enrollment, assignment: Assignment) -> Cell:
     return grade_rows([enrollment], [assignment], for_students=not enrollment.is_staff)[0].cells[0]
 
 
-def work_by_cell(work: QuerySet[Work]) -> WorkByCell:
+def work_by_cell(work: QuerySet[Work]) -> dict[tuple[int, int], list[WorkSummary]]:
     """Each student's work on each assignment, oldest first."""
     cells = defaultdict(list)
     columns = ["enrollment_id", "assignment_id", *WorkSummary._fields]
@@ -144,26 +175,3 @@ def hand_marks(among: Q) -> dict[tuple[int, int], MarkSummary]:
     marks = HandMark.objects.filter(among, work__is_practice=False)
     rows = marks.values_list("enrollment", "assignment", "points", "work__created_at")
     return {row[:2]: MarkSummary(*row[2:]) for row in rows}
-
-
-def _work_that_can_count(work: QuerySet[Work]) -> WorkByCell:
-    """Returns what `work_by_cell` does, less the pieces that cannot count.
-
-    No adjustment makes work late that met the class's own deadline, so of such work only one piece can count:
-    the best or the latest. `grade_of` gives the same grade from that piece and the rest as from all of it.
-    """
-    deadline = Coalesce("assignment__due_at", "assignment__closes_at", "created_at")
-    plain = Q(created_at__lte=deadline, score__isnull=False, uses_attempt=True, only_raises=False)
-    plain &= Q(assignment__time_limit_minutes=None)  # A student's own clock can run out before the deadline.
-    cells = work_by_cell(work.exclude(plain))
-    # The piece that counts has the least of these numbers, and its id is in the lower bits.
-    rank = Case(
-        When(assignment__policy=Assignment.Policy.LATEST, then=-F("id")),
-        default=Cast((1 - F("score")) * 2**24, BigIntegerField()) * ID_RANGE + F("id"),
-        output_field=BigIntegerField(),
-    )
-    winners = work.filter(plain).values("enrollment", "assignment").annotate(winner=Abs(Min(rank)) % ID_RANGE)
-    found = Work.objects.filter(pk__in=winners.values("winner"))
-    for enrollment_id, assignment_id, pk, score in found.values_list("enrollment", "assignment", "id", "score"):
-        insort(cells[enrollment_id, assignment_id], WorkSummary(pk, LONG_AGO, score, True))
-    return cells

@@ -1,18 +1,22 @@
 """Telling staff whose grades a change would lower, and by how much, before it is saved."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
 from django.db import transaction
 
-from .gradebook import Cell, Row, grade_rows
+from .gradebook import Cell
 from .grades import rounded
+from .histories import class_cells
 from .models import Assignment, Enrollment, Role
 from .refusals import Refused
 
 NAMED_IN_MESSAGE = 10
+
+CellsByStudent = dict[int, Sequence[Cell]]
 
 
 class LoweredGrade(NamedTuple):
@@ -52,7 +56,7 @@ def guarding_grades(
     confirmed: str | bool,
     students: Sequence[Enrollment] | None = None,
     doubt: str = "",
-) -> Iterator[list[Row]]:
+) -> Iterator[CellsByStudent]:
     """Undoes the block and raises `NeedsConfirmation` if it lowered a grade, or if there is a `doubt` to ask about.
 
     `confirmed` is the token of an earlier asking, or True to accept whatever happens. `students` are those whom the
@@ -63,12 +67,12 @@ def guarding_grades(
         yield before
         if confirmed is True:
             return
-        lowered = list(_lowered(before, _saved_grades(assignments, students)))
+        lowered = _lowered(before, _saved_grades(assignments, students))
         if (lowered or doubt) and (question := NeedsConfirmation(lowered, doubt)).token != confirmed:
             raise question
 
 
-def _saved_grades(assignments: Sequence[Assignment], students: Sequence[Enrollment] | None) -> list[Row]:
+def _saved_grades(assignments: Sequence[Assignment], students: Sequence[Enrollment] | None) -> CellsByStudent:
     saved = list(
         Assignment.objects.filter(pk__in=[each.pk for each in assignments])
         .select_related("section")
@@ -79,16 +83,25 @@ def _saved_grades(assignments: Sequence[Assignment], students: Sequence[Enrollme
     )
     if students is not None:
         people = people.filter(pk__in=[each.pk for each in students])
-    return grade_rows(list(people.select_related("user").order_by("user__name", "pk")), saved)
+    return class_cells(list(people.values_list("pk", flat=True)), saved)
 
 
-def _lowered(before: list[Row], after: list[Row]) -> Iterator[LoweredGrade]:
-    cells = {(row.enrollment.pk, cell.assignment.pk): cell for row in after for cell in row.cells}
-    for student, old_cells in before:
+def _lowered(before: CellsByStudent, after: CellsByStudent) -> list[LoweredGrade]:
+    """Returns them in the order of the students' names."""
+    fallen = defaultdict(list)
+    for student, old_cells in before.items():
+        new_cells = {cell.assignment.pk: cell for cell in after.get(student, ())}
         for old in old_cells:
-            new = cells.get((student.pk, old.assignment.pk), old)
-            if new.earned < old.earned or (_share_fell(old, new) and not student.dropped):
-                yield LoweredGrade(student, old, new)
+            new = new_cells.get(old.assignment.pk, old)
+            if new.earned < old.earned or _share_fell(old, new):
+                fallen[student].append((old, new))
+    students = Enrollment.objects.select_related("user").in_bulk(fallen).values()
+    return [
+        LoweredGrade(student, old, new)
+        for student in sorted(students, key=lambda each: (each.user.name, each.pk))
+        for old, new in fallen[student.pk]
+        if new.earned < old.earned or not student.dropped
+    ]
 
 
 def _share_fell(before: Cell, after: Cell) -> bool:

@@ -10,6 +10,8 @@ from django.db.models import Q
 from .models import Adjustment, Assignment, Enrollment, Role
 
 DAY, MINUTE = timedelta(days=1), timedelta(minutes=1)
+# Before every deadline.
+LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)
 # No zone's clocks move by more seconds than this.
 CLOCK_CHANGE = 2 * 3600
 ACCOMMODATED = Q(time_factor__gt=1) | Q(extra_days__gt=0)

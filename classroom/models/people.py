@@ -17,6 +17,10 @@ class UserManager(BaseUserManager["User"]):
         return self.create_user(email, password, is_superuser=True, can_teach=True, email_verified=True, **fields)
 
 
+def shown_name(user_id: int, name: str, email: str | None) -> str:
+    return name or email or f"Person {user_id}"
+
+
 class User(AbstractBaseUser, PermissionsMixin):
     """A superuser is an operator: they run the site, and see only the sections that they are in."""
 
@@ -43,7 +47,7 @@ class User(AbstractBaseUser, PermissionsMixin):
         verbose_name = "account"
 
     def __str__(self) -> str:
-        return self.name or self.email or f"Person {self.pk}"
+        return shown_name(self.pk, self.name, self.email)
 
     @property
     def is_staff(self) -> bool:

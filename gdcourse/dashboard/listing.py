@@ -3,9 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from classroom.gradebook import Cell, grade_rows
-from classroom.models import Assignment, Enrollment
+from classroom.gradebook import Cell, percent_of
+from classroom.histories import class_cells
+from classroom.models import Assignment
 from classroom.search import matches, plain
+
+from .lookup import Person
 
 
 def _not_started(cell: Cell) -> bool:
@@ -50,36 +53,42 @@ class Filters:
     def narrows(self) -> bool:
         return bool(self.q or self.group or self.show)
 
-    def match(self, student: Enrollment) -> bool:
+    def match(self, student: Person) -> bool:
         if student.dropped != (self.show == "dropped") or self.group not in ("", student.group):
             return False
-        return not self.q or matches(self.q, str(student), student.user.email, student.student_id)
+        return not self.q or matches(self.q, student.name, student.email, student.student_id)
 
 
-def listed(students: list[Enrollment], assignments: list[Assignment], filters: Filters) -> list[Enrollment]:
+def listed(students: list[Person], assignments: list[Assignment], filters: Filters) -> list[Person]:
     """`students` come in name order. Only the columns that the filter or the order needs are graded for all."""
     students = [each for each in students if filters.match(each)]
-    by_id = {str(each.pk): each for each in assignments}
-    if filters.show in STATES:
-        _, finds = STATES[filters.show]
-        if filters.activity in by_id:
-            assignments_asked = [by_id[filters.activity]]
-        elif filters.show == "not-started":  # Otherwise it would find all who skip an optional exercise.
-            assignments_asked = [each for each in assignments if each.points and not (each.optional or each.removed)]
-        else:
-            assignments_asked = assignments
-        students = [row.enrollment for row in grade_rows(students, assignments_asked) if any(map(finds, row.cells))]
-
     key, backwards = filters.sort.removeprefix("-"), filters.sort.startswith("-")
+    filtering = _filtering(assignments, filters)
+    sorting = [each for each in assignments if key in ("total", str(each.pk))]
+    graded = list(dict.fromkeys([*sorting, *filtering]))
+    cells = class_cells([each.pk for each in students], graded)
+
+    if filters.show in STATES:
+        (_, finds), places = STATES[filters.show], [graded.index(each) for each in filtering]
+        students = [each for each in students if any(finds(cells[each.pk][place]) for place in places)]
     if key == "group":
         return sorted(students, key=lambda each: plain(each.group), reverse=backwards)
-    if key == "total" or key in by_id:
-        rows = grade_rows(students, assignments if key == "total" else [by_id[key]])
-        rows.sort(
-            key=lambda row: _rank(row.percent if key == "total" else row.cells[0].grade.points), reverse=backwards
-        )
-        return [row.enrollment for row in rows]
+    if key == "total":
+        return sorted(students, key=lambda each: _rank(percent_of(cells[each.pk])), reverse=backwards)
+    if sorting:
+        return sorted(students, key=lambda each: _rank(cells[each.pk][0].grade.points), reverse=backwards)
     return students[::-1] if key == "name" and backwards else students
+
+
+def _filtering(assignments: list[Assignment], filters: Filters) -> list[Assignment]:
+    """Returns the assignments that `filters.show` is about."""
+    if filters.show not in STATES:
+        return []
+    if chosen := [each for each in assignments if str(each.pk) == filters.activity]:
+        return chosen
+    if filters.show == "not-started":  # Otherwise it would find all who skip an optional exercise.
+        return [each for each in assignments if each.points and not (each.optional or each.removed)]
+    return assignments
 
 
 def _rank(value: float | None) -> float:

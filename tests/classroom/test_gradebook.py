@@ -5,41 +5,60 @@ import pytest
 from django.utils import timezone
 
 from classroom.catalog import assignment_in, assignments_of
-from classroom.gradebook import FEW, MANY, grade_rows, own_cell
-from classroom.models import Adjustment, Work
+from classroom.gradebook import MANY, grade_rows, own_cell
+from classroom.histories import class_cells
+from classroom.models import Adjustment, HandMark, Work
 
 NOW, DAY = timezone.now(), timedelta(days=1)
 
 
-@pytest.mark.parametrize("many", [FEW, MANY])
+@pytest.mark.parametrize("many", [10, MANY])
 def test_a_whole_class_gets_the_grades_that_its_students_get_one_by_one(section, enroll, monkeypatch, many):
     monkeypatch.setattr("classroom.gradebook.MANY", many)
     random = Random(0)
-    students, assignments = [enroll() for _ in range(FEW + 10)], assignments_of(section)
+    students, assignments = [enroll() for _ in range(20)], assignments_of(section)
     for number, each in enumerate(assignments):
         each.points, each.policy = 10, ["best", "latest"][number % 2]
         each.due_at = [NOW - 5 * DAY, None][number // 2 % 2]
         each.closes_at = [NOW - 3 * DAY, None][number // 4 % 2]
         each.penalty_percent = [15, None][number // 8 % 2]
         each.grace_minutes = random.choice([0, 600])
+        each.time_limit_minutes, each.rubric_points = random.choice([None, None, 600]), random.choice([0, 0, 4])
+        each.marks_released_at = NOW
         each.save()
         for student in random.sample(students, 5):
-            Adjustment.objects.create(assignment=each, enrollment=student, extended_to=NOW - random.randrange(8) * DAY)
-    Work.objects.bulk_create(
+            times = {name: NOW - random.randrange(8) * DAY for name in ("extended_to", "started_at")}
+            Adjustment.objects.create(assignment=each, enrollment=student, **times)
+    students[0].extra_days = 2
+    students[0].save()
+    work = Work.objects.bulk_create(
         Work(
             enrollment=random.choice(students),
             assignment=random.choice(assignments),
             created_at=NOW - step / 200 * DAY,
             score=(score := random.choice([None, 0, 0, 1 / 3, 0.5, 0.5001, 1])),
             uses_attempt=bool(score) or random.random() < 0.6,
+            only_raises=random.random() < 0.1,
+            is_practice=random.random() < 0.05,
+            is_written_answer=random.random() < 0.2,
         )
         for step in range(1600, 0, -1)
+    )
+    HandMark.objects.bulk_create(
+        (HandMark(assignment=each.assignment, enrollment=each.enrollment, work=each, points=3) for each in work[:200]),
+        ignore_conflicts=True,
     )
 
     together = grade_rows(students, assignments, now=NOW)
 
     assert together == [grade_rows([each], assignments, now=NOW)[0] for each in students]
     assert {cell.grade.state for row in together for cell in row.cells} >= {"graded", "late", "waiting", "missing"}
+    by_history = class_cells([each.pk for each in students], assignments)
+    for student, cells in together:
+        theirs = [each for each in work if each.enrollment is student and not each.is_practice]
+        for cell, same in zip(cells, by_history[student.pk], strict=True):
+            ids = [each.pk for each in theirs if each.assignment is cell.assignment]
+            assert same.grade == cell.grade._replace(work_id=cell.grade.work_id and ids.index(cell.grade.work_id) + 1)
 
 
 def test_excused_optional_and_unpublished_work_leaves_the_denominator(section, student):

@@ -13,7 +13,7 @@ Table = list[list[Value]]
 
 def plain_table(section: Section) -> Table:
     items = columns_of(section)
-    rows = _graded(section, items)
+    rows = _graded(section, items, for_platform=False)
     table: Table = [["Name", "Email", "Student ID", "Group", *map(_heading, items), "Total", "Possible", "Percent"]]
     for row in rows:
         student, percent = row.enrollment, row.percent
@@ -24,7 +24,7 @@ def plain_table(section: Section) -> Table:
 
 def canvas_table(section: Section) -> Table:
     """Canvas finds a student by the first of these that matches: ID, SIS User ID, SIS Login ID, name."""
-    items, labels = platform_columns(section), column_labels(section)
+    items, labels = columns_of(section), column_labels(section)
     # Canvas finds a column only by its exact title, and makes a new one for any other.
     titles = [labels.get(each.pk) or each.title for each in items]
     headings = [
@@ -36,7 +36,7 @@ def canvas_table(section: Section) -> Table:
         ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", *headings],
         ["Points Possible", "", "", "", "", *possible],
     ]
-    for row in _graded(section, items):
+    for row in _graded(section, items, for_platform=True):
         student = row.enrollment
         # Canvas takes any row whose name holds these words for the row of points.
         name = str(student).replace("Points Possible", "points possible")
@@ -47,8 +47,8 @@ def canvas_table(section: Section) -> Table:
 
 def moodle_table(section: Section) -> Table:
     """Moodle would give a row with no address to the student in the row above, so such students are left out."""
-    items, known = platform_columns(section), platform_addresses(section)
-    rows = _graded(section, items)
+    items, known = columns_of(section), platform_addresses(section)
+    rows = _graded(section, items, for_platform=True)
     table: Table = [["Email address", *map(_heading, items)]]
     return table + [
         [email, *_points(row, None)] for row in rows if (email := address_for_moodle(row.enrollment, known))
@@ -59,13 +59,9 @@ def address_for_moodle(student: Enrollment, on_platform: dict[int, str]) -> str 
     return on_platform.get(student.user_id) or student.user.email
 
 
-def _graded(section: Section, items: list[Assignment]) -> list[Row]:
-    return grade_rows(by_name(students_of(section)), items)
-
-
-def platform_columns(section: Section) -> list[Assignment]:
-    """A platform adds up every column, so it gets none that is in no total here."""
-    return columns_of(section)
+def _graded(section: Section, items: list[Assignment], for_platform: bool) -> list[Row]:
+    """A platform shows students what it imports, so it gets no marks of a test that is still open."""
+    return grade_rows(by_name(students_of(section)), items, for_students=for_platform)
 
 
 def columns_of(section: Section) -> list[Assignment]:

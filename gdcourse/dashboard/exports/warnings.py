@@ -5,21 +5,22 @@ from collections import Counter
 from django.utils import timezone
 
 from classroom.gradebook import grade_rows, students_of
+from classroom.histories import class_cells
 from classroom.models import Adjustment, Enrollment, Section
 from classroom.terms import holds_marks
 from gdcourse.lti.known import platform_addresses
 
 from ..lookup import by_name
-from .layouts import address_for_moodle, columns_of, platform_columns
+from .layouts import address_for_moodle, columns_of
 
 
 def score_warnings(section: Section) -> list[str]:
-    """Returns a sentence for each kind of score that is not final, or that students must not see yet."""
+    """Returns a sentence for each kind of score that is not final, or is left out."""
     columns, now = columns_of(section), timezone.now()
     by_hand = [each for each in columns if each.rubric_points]
     released = [each for each in by_hand if each.marks_released_at]
-    rows = grade_rows(list(students_of(section)), released) if released else []
-    unmarked = Counter(cell.assignment for row in rows for cell in row.cells if cell.grade.awaits_marks)
+    rows = class_cells(list(students_of(section).values_list("pk", flat=True)), released).values()
+    unmarked = Counter(cell.assignment for cells in rows for cell in cells if cell.grade.awaits_marks)
     return _sentences(
         {
             "Marks by hand are left out until they are released": [
@@ -28,7 +29,7 @@ def score_warnings(section: Section) -> list[str]:
             "Some work is not marked yet, so it has only its automatic points": [
                 f"{each.title} ({count})" for each, count in unmarked.items()
             ],
-            "These tests are still open for somebody, and a platform that imports their marks may show them": [
+            "These tests are still open for somebody, so the files for Canvas and Moodle leave their marks empty": [
                 each.title for each in columns if holds_marks(each, now)
             ],
         }
@@ -67,7 +68,9 @@ def _above_maximum(section: Section, students: list[Enrollment]) -> list[str]:
     overridden = set(overrides.values_list("enrollment", flat=True))
     return [
         f"{row.enrollment} ({points:g} of {cell.assignment.points:g} in {cell.assignment})"
-        for row in grade_rows([each for each in students if each.pk in overridden], platform_columns(section))
+        for row in grade_rows(
+            [each for each in students if each.pk in overridden], columns_of(section), for_students=True
+        )
         for cell in row.cells
         if (points := cell.grade.points or 0) > cell.assignment.points
     ]

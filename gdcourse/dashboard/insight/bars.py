@@ -1,6 +1,6 @@
 from dataclasses import dataclass, field
 
-from classroom.models import Enrollment
+from ..lookup import Person
 
 
 @dataclass
@@ -10,7 +10,7 @@ class Bar:
     label: str
     # "right", "unnamed" or "".
     look: str = ""
-    students: list[Enrollment] = field(default_factory=list)
+    students: list[Person] = field(default_factory=list)
     # How many students the bar is a share of.
     whole: int = 0
 

@@ -1,24 +1,29 @@
 """For each exercise: the mistakes being made now, who is stuck, and the attempts that a pass takes."""
 
+import json
 from collections import defaultdict
 from dataclasses import dataclass, field
-from itertools import groupby
-from operator import itemgetter
+from functools import cache
 from statistics import median_low
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from django.db.models import Case, Field, When
+from django.db.models import TextField
+from django.db.models.functions import Cast
 
-from classroom.gradebook import grade_rows, ids_covering
-from classroom.models import Adjustment, Assignment, Enrollment, Work
+from classroom.batches import in_batches
+from classroom.histories import history_graders, history_rows, joined, pieces_in
+from classroom.models import Adjustment, Assignment
 from exercises.models import Grading, stored_report
 from graders.locating import KIND_TITLES
 
+from ..lookup import Person
 from .bars import Bar
 
 # Stuck: not passed, and this many submissions in a row that did not beat their best score.
 STUCK_AFTER = 4
 MANY_ATTEMPTS = 6
+LATEST_GRADED = "MAX(id) FILTER (WHERE score IS NOT NULL)"
+ATTEMPT = "CASE WHEN uses_attempt AND score IS NOT NULL THEN CAST(attempt_key AS TEXT) ELSE '' END"
 UNNAMED = {
     "failed": "Wrong, and no known mistake explains it",
     "error": "Raises an error",
@@ -45,7 +50,12 @@ class Verdict(NamedTuple):
     outcome: str
     mistakes: str
     fix_kind: str
-    parts: list[dict[str, Any]] | None
+    # As JSON, so that each distinct list is parsed once.
+    parts: str | None
+
+    @property
+    def part_scores(self) -> dict[str, float]:
+        return {part["name"]: part["score"] for part in json.loads(self.parts or "[]")}
 
     @property
     def causes(self) -> set[tuple[str, str, str]]:
@@ -57,15 +67,26 @@ class Verdict(NamedTuple):
         return {("", "", UNNAMED.get(self.outcome, UNNAMED["failed"]))}
 
 
+class Tries(NamedTuple):
+    """What a history says of its graded submissions. A place counts from 1, among those that wait too."""
+
+    graded: int
+    since_best: int
+    best_place: int
+    passing_places: set[int]
+    # None where the latest fails though an earlier one passed, so that it depends on which counts.
+    has_passed: bool | None
+
+
 @dataclass
 class ExerciseInsight:
     assignment: Assignment
     # Each student who has passed, and the attempts that it took.
-    passes: list[tuple[Enrollment, int]] = field(default_factory=list)
+    passes: list[tuple[Person, int]] = field(default_factory=list)
     # Each stuck student, and their number of submissions.
-    stuck: list[tuple[Enrollment, int]] = field(default_factory=list)
+    stuck: list[tuple[Person, int]] = field(default_factory=list)
     # The latest graded submission of each student who has not passed.
-    failing: dict[int, Enrollment] = field(default_factory=dict)
+    failing: dict[int, Person] = field(default_factory=dict)
     mistakes: list[Mistake] = field(default_factory=list)
     # For an exercise with parts: who does not have each part right in their latest submission.
     parts: list[Bar] = field(default_factory=list)
@@ -87,7 +108,7 @@ class ExerciseInsight:
         return bars
 
 
-def exercise_insights(students: list[Enrollment], exercises: list[Assignment]) -> list[ExerciseInsight]:
+def exercise_insights(students: list[Person], exercises: list[Assignment]) -> list[ExerciseInsight]:
     """A mistake is being made now if it is in the latest graded submission of a student who has not passed.
 
     Excused students are left out, and nobody whose grade is overridden is stuck.
@@ -95,28 +116,25 @@ def exercise_insights(students: list[Enrollment], exercises: list[Assignment]) -
     insights = {each.pk: ExerciseInsight(each) for each in exercises}
     adjustments = Adjustment.objects.filter(assignment__in=exercises).values_list("enrollment", "assignment")
     excused, overridden = set(adjustments.filter(excused=True)), set(adjustments.exclude(override_points=None))
-    tried = [
-        (student, assignment_id, [*zip(*tries, strict=True)][2:])
-        for student, rows in _graded_work(students, exercises)
-        for assignment_id, tries in groupby(rows, itemgetter(1))
-        if (student.pk, assignment_id) not in excused
-    ]
-    relapsed = [(student, pk) for student, pk, (_, scores, _) in tried if scores[-1] != 1 and 1 in scores]
-    counted = _counted_work(relapsed, exercises)
-    for student, assignment_id, (pks, scores, attempt_keys) in tried:
-        insight, best_at, key = insights[assignment_id], scores.index(max(scores)), (student.pk, assignment_id)
-        counted_at = pks.index(counted[key]) if key in counted and counted[key] in pks else best_at
-        if 1 in (scores[counted_at], scores[-1]):
-            insight.passes.append((student, len({*attempt_keys[: best_at + 1]} - {None})))
-            continue
-        insight.failing[pks[-1]] = student
-        if len(pks) - 1 - best_at >= STUCK_AFTER and key not in overridden:
-            insight.stuck.append((student, len(pks)))
+    tries_in, rows = cache(_tries_in), defaultdict(list)
+    for row in history_rows([each.pk for each in students], exercises, LATEST_GRADED, joined(ATTEMPT)):
+        if row[3] and row[:2] not in excused:
+            rows[row[0]].append(row)
+    relapsed = [pk for pk, theirs in rows.items() if any(tries_in(row[2]).has_passed is None for row in theirs)]
+    graders = history_graders(relapsed, exercises)
+    for student in students:
+        for pk, exercise, history, latest, attempts in rows[student.pk]:
+            insight, (graded, since_best, best, passing, has_passed) = insights[exercise], tries_in(history)
+            if has_passed is None:
+                has_passed = (graders[exercise](pk, history).grade.work_id or best) in passing
+            if has_passed:
+                insight.passes.append((student, len({*attempts.split(",")[:best], ""}) - 1))
+                continue
+            insight.failing[latest] = student
+            if since_best >= STUCK_AFTER and (pk, exercise) not in overridden:
+                insight.stuck.append((student, graded))
 
-    latest = Grading.objects.filter(
-        is_current=True, submission__in=[pk for each in insights.values() for pk in each.failing]
-    )
-    verdicts = {row[0]: Verdict(*row[1:]) for row in latest.values_list("submission", *Verdict._fields)}
+    verdicts = _verdicts([pk for each in insights.values() for pk in each.failing])
     for insight in insights.values():
         insight.stuck.sort(key=lambda pair: -pair[1])
         insight.mistakes, insight.parts = _mistake_bars(insight, verdicts), _part_bars(insight, verdicts)
@@ -124,41 +142,39 @@ def exercise_insights(students: list[Enrollment], exercises: list[Assignment]) -
     return list(insights.values())
 
 
-def _graded_work(students: list[Enrollment], exercises: list[Assignment]) -> list[tuple[Enrollment, list[tuple]]]:
-    """Each student's rows, by exercise and oldest first. Each ends in an id, a score and any attempt that it used."""
-    graded = Work.objects.filter(assignment__in=exercises, enrollment__in=ids_covering(students), is_practice=False)
-    graded = graded.filter(score__isnull=False).order_by("enrollment_id", "assignment_id", "id")
-    counted_key = Case(When(uses_attempt=True, then="attempt_key"), output_field=Field())  # Needs no conversion.
-    rows = graded.values_list("enrollment", "assignment", "id", "score", counted_key)
-    by_student = {pk: list(theirs) for pk, theirs in groupby(rows, itemgetter(0))}
-    return [(student, by_student.get(student.pk, [])) for student in students]
+def _tries_in(history: str) -> Tries:
+    scores = {each.id: each.score for each in pieces_in(history) if each.score is not None}
+    places, best = list(scores), max(scores, key=scores.__getitem__)
+    passing = {place for place in places if scores[place] == 1}
+    has_passed = True if places[-1] in passing else None if passing else False
+    return Tries(len(places), len(places) - 1 - places.index(best), best, passing, has_passed)
 
 
-def _counted_work(
-    relapsed: list[tuple[Enrollment, int]], exercises: list[Assignment]
-) -> dict[tuple[int, int], int | None]:
-    """Asks the gradebook which submission counts, for students who passed and then handed in something worse."""
-    # Where the best counts, only a late penalty or a closing time can keep a pass from counting.
-    in_doubt = {each.pk: each for each in exercises if each.policy == "latest" or each.due_at or each.closes_at}
-    students = {student.pk: student for student, assignment_id in relapsed if assignment_id in in_doubt}
-    rows = grade_rows(list(students.values()), list(in_doubt.values()))
-    return {(student.pk, cell.assignment.pk): cell.grade.work_id for student, cells in rows for cell in cells}
+def _verdicts(submissions: list[int]) -> dict[int, Verdict]:
+    columns = ["submission", "outcome", "mistakes", "fix_kind", Cast("parts", TextField())]
+    return {
+        row[0]: Verdict._make(row[1:])
+        for batch in in_batches(sorted(submissions))
+        for row in Grading.objects.filter(is_current=True, submission__in=batch).values_list(*columns)
+    }
 
 
 def _part_bars(insight: ExerciseInsight, verdicts: dict[int, Verdict]) -> list[Bar]:
-    scores = {pk: {part["name"]: part["score"] for part in verdicts[pk].parts or []} for pk in insight.failing}
+    scores = {each: each.part_scores for each in {verdicts[pk] for pk in insight.failing}}
     # The newest report that has parts names them as the exercise does now.
-    newest = max((pk for pk in scores if scores[pk]), default=0)
+    if not (newest := max((pk for pk in insight.failing if verdicts[pk].parts), default=0)):
+        return []
+    theirs = [(student, scores[verdicts[pk]]) for pk, student in insight.failing.items()]
     return [
-        Bar(name, "", [each for pk, each in insight.failing.items() if scores[pk].get(name) != 1], insight.started)
-        for name in scores.get(newest, ())
+        Bar(name, "", [student for student, parts in theirs if parts.get(name) != 1], insight.started)
+        for name in scores[verdicts[newest]]
     ]
 
 
 def _mistake_bars(insight: ExerciseInsight, verdicts: dict[int, Verdict]) -> list[Mistake]:
-    showing = defaultdict(list)
+    showing, causes = defaultdict(list), {each: each.causes for each in {verdicts[pk] for pk in insight.failing}}
     for pk in insight.failing:
-        for cause in verdicts[pk].causes:
+        for cause in causes[verdicts[pk]]:
             showing[cause].append(pk)
     bars = []
     for (mistake, fix_kind, label), pks in sorted(showing.items(), key=lambda pair: (-len(pair[1]), pair[0])):

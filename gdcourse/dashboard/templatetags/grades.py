@@ -11,6 +11,8 @@ from classroom.grades import rounded
 from classroom.models import Assignment, Enrollment
 from classroom.search import plain
 
+from ..lookup import Person
+
 register = template.Library()
 
 WORDS = {
@@ -74,7 +76,7 @@ def sorter(context: template.RequestContext, key: object, label: str, note: str 
 
 
 @register.simple_tag
-def names(students: list[Enrollment], assignment: Assignment) -> SafeString:
+def names(students: list[Person], assignment: Assignment) -> SafeString:
     """Links to each student's work on the assignment."""
     base = reverse("gradebook", args=[assignment.section.slug])
     links = "".join(f'<li><a href="{base}{each.pk}/{assignment.pk}/">{escape(str(each))}</a></li>' for each in students)

@@ -13,7 +13,7 @@ from classroom.models import Enrollment, Role
 from exercises.regrade import outdated
 
 from ..listing import STATES, Filters, listed
-from ..lookup import by_name, members_of
+from ..lookup import members_of, people_by_name
 from ..templatetags.grades import mark
 
 PER_PAGE = 50
@@ -24,12 +24,12 @@ OLDER = '<span class="older" role="img" aria-label="graded by an earlier version
 def gradebook(request: HttpRequest, me: Enrollment) -> HttpResponse:
     section, assignments = me.section, assignments_of(me.section)
     filters = Filters(*(request.GET.get(field.name, "")[:200] for field in fields(Filters)))
-    students = by_name(members_of(section).filter(role=Role.STUDENT))
+    students = people_by_name(members_of(section).filter(role=Role.STUDENT))
     found = listed(students, assignments, filters)
     page = Paginator(found, PER_PAGE).get_page(request.GET.get("page"))
-    rows = grade_rows(list(page), assignments)
-    preview = grade_rows([me], assignments)[0]
-    counted = [cell.grade.work_id for row in [preview, *rows] for cell in row.cells if cell.grade.work_id]
+    shown = members_of(section).in_bulk([each.pk for each in page])
+    rows = grade_rows([me, *(shown[each.pk] for each in page if each.pk in shown)], assignments)
+    counted = [cell.grade.work_id for row in rows for cell in row.cells if cell.grade.work_id]
     older = set(outdated(assignments).filter(submission__in=counted).values_list("submission", flat=True))
     base = reverse("gradebook", args=[section.slug])
     context = {
@@ -43,11 +43,11 @@ def gradebook(request: HttpRequest, me: Enrollment) -> HttpResponse:
         "has_rubric": any(each.rubric_points for each in assignments),
         "has_older": bool(older),
         "page": page,
-        "rows": [(row, _cells(row, base, older)) for row in [preview, *rows]],
+        "rows": [(row, _cells(row, base, older)) for row in rows],
     }
     if filters.narrows:
-        context["addresses"] = [each.user.email for each in found if each.user.email]
-        context["without_address"] = [each for each in found if not each.user.email]
+        context["addresses"] = [each.email for each in found if each.email]
+        context["without_address"] = [each for each in found if not each.email]
     return render(request, "dashboard/gradebook.html", context)
 
 

@@ -9,14 +9,14 @@ from exercises.models import Grading
 
 from ..insight.exercises import STUCK_AFTER, exercise_insights
 from ..insight.quizzes import questions_of
-from ..lookup import assigned, by_name
+from ..lookup import assigned, people_by_name
 
 MOST_STUCK = 8
 
 
 @in_section(Role.ASSISTANT)
 def overview(request: HttpRequest, me: Enrollment) -> HttpResponse:
-    students = by_name(students_of(me.section))
+    students = people_by_name(students_of(me.section))
     assignments = [each for each in assignments_of(me.section) if not each.removed]
     exercises = exercise_insights(students, [each for each in assignments if each.kind == Assignment.Kind.EXERCISE])
     stuck = [(tries, student, each.assignment) for each in exercises for student, tries in each.stuck]
@@ -35,7 +35,7 @@ def overview(request: HttpRequest, me: Enrollment) -> HttpResponse:
 
 @in_section(Role.ASSISTANT)
 def activity(request: HttpRequest, me: Enrollment, assignment: int) -> HttpResponse:
-    found, students = assigned(me.section, assignment), by_name(students_of(me.section))
+    found, students = assigned(me.section, assignment), people_by_name(students_of(me.section))
     context = {"section": me.section, "assignment": found, "students": len(students)}
     if found.kind == Assignment.Kind.QUIZ:
         return render(request, "dashboard/quiz_insight.html", context | {"questions": questions_of(students, found)})

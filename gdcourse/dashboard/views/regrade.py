@@ -19,7 +19,7 @@ from exercises.models import Regrade
 from quizzes.models import full_credit_topics
 from quizzes.regrading import remark, topics_of
 
-from ..lookup import assigned, by_name
+from ..lookup import assigned, people_by_name
 from ..quiz_regrade import apply_quiz_regrade, new_scores
 
 STUDENT = "submission__work__enrollment"
@@ -53,7 +53,7 @@ def regrade(request: HttpRequest, me: Enrollment, assignment: int) -> HttpRespon
 def _exercise_preview(exercise: Assignment) -> dict[str, Any]:
     if not (current := regrading.open_regrade(exercise)):
         older = students_of(exercise.section).filter(pk__in=regrading.outdated([exercise]).values(STUDENT))
-        return {"older": by_name(older), "can_grade": regrading.fingerprint_of(exercise)}
+        return {"older": people_by_name(older), "can_grade": regrading.fingerprint_of(exercise)}
     progress = regrading.progress_of(current)
     running, stale = progress["finished"] < progress["total"], regrading.is_stale(current)
     about = {"regrade": current, "progress": progress, "running": running, "stale": stale}

@@ -59,9 +59,9 @@ def test_staff_see_the_share_that_chose_each_misconception_at_first(staff, enrol
 
     first = staff.get(f"/sections/spring/insight/{quiz.pk}/").context["questions"][0]
 
-    assert [(bar.label, bar.percent, bar.students) for bar in first.bars] == [
-        ("Right", 75, students[1:]),
-        (belief, 25, students[:1]),
+    assert [(bar.label, bar.percent, [each.pk for each in bar.students]) for bar in first.bars] == [
+        ("Right", 75, [each.pk for each in students[1:]]),
+        (belief, 25, [students[0].pk]),
     ]
 
 
