@@ -30,15 +30,11 @@ class Budget:
     def left(self) -> float:
         return self._ends_at - time.thread_time()
 
-    def require(self, seconds: float) -> None:
-        """Ends the search if less than this is left, or if it has been asked to stop."""
+    def run(self, job: Job) -> Run:
         if self._should_stop():
             raise Interrupted
-        if self.left < seconds:
+        if self.left < 0.01:
             raise OutOfBudget
-
-    def run(self, job: Job) -> Run:
-        self.require(0.01)
         limits = replace(job.limits, cpu_seconds=min(job.limits.cpu_seconds, self.left))
         run = self._sandbox.run(replace(job, limits=limits, low_priority=True, timed=True, demo_seconds=DEMO_SECONDS))
         self._ends_at -= run.cpu_seconds

@@ -104,7 +104,7 @@ class Evidence:
                     statement
                 )
             if isinstance(statement, Function):
-                setters[statement.name] = list(subject.program.within(statement))
+                setters[statement.name] = [*subject.program.within(statement)]
             elif stored and any(isinstance(each, ast.BinOp | ast.AugAssign) for each in nodes):
                 rightness[statement] = min(map(self._of_own_values, stored))
         for statement, right in sorted(rightness.items(), key=lambda pair: -pair[1]):

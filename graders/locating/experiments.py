@@ -4,7 +4,7 @@ import ast
 import statistics
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -16,7 +16,6 @@ from graders.locating.budget import Budget
 from graders.locating.closeness import closeness
 from graders.locating.edits.edit import Subject
 from graders.locating.program import Program, Splice
-from graders.locating.solution import read_solution, result_on, traced_on
 from graders.locating.tracing import Trace, observing
 from graders.locating.usage import Usage
 from graders.locating.versions import Version, Versions
@@ -27,13 +26,13 @@ SLOWEST = 40
 LEAST_SECONDS = 0.0005
 SECONDS_PER_PROCESS, SPARE_SECONDS = 0.1, 0.1
 # Cases that take the solution no longer than this cost less to run than a second process does.
-QUICK_SECONDS = 0.0001
+QUICK_SECONDS = 0.00006
 NOT_CALLED = Raised(OUT_OF_TIME, "", None, "")
 
 
 @dataclass(eq=False)
 class Test:
-    """A case, with what the solution made of it."""
+    """A case, with what the solution made of it once its part has been tried."""
 
     part: ExercisePart
     case: Case
@@ -65,39 +64,45 @@ class Experiments:
     def __init__(self, exercise: Exercise, seed: int, budget: Budget) -> None:
         self.exercise, self.seed, self.budget = exercise, seed, budget
         self._entry_points = frozenset(name for part in exercise.parts for name in part.graded_names)
-        self.solution = read_solution(exercise.solution, self._entry_points)
-        self.read, self.solution_on = cache(self._read), cache(self._solution_on)
+        self.solution = _read_solution(exercise.solution, self._entry_points)
+        self.read, self.solution_on, self.measure = cache(self._read), cache(self._solution_on), cache(self._measure)
         self.versions_of = cache(lambda code: Versions(self.read(code)))
-        # A search runs all the cases several times, so it is hopeless where once takes this much of its time.
-        self._least_left = budget.left / 2
-        self.tests = [test for part in exercise.parts for test in self._drawn(part)]
+        self._tests = {part.name: [Test(part, case) for case in part.draw(seed)] for part in exercise.parts}
+        self.tests = [test for tests in self._tests.values() for test in tests]
 
-    def _drawn(self, part: ExercisePart) -> list[Test]:
-        tests = []
-        for case in part.draw(self.seed):
-            self.budget.require(self._least_left)
-            tests.append(Test(part, case, *result_on(part, case)))
+    def tests_of(self, part: ExercisePart) -> list[Test]:
+        return self._tests[part.name]
+
+    def _read(self, code: str) -> Usage:
+        return self.solution if code == self.exercise.solution else Usage(Program(code), self._entry_points)
+
+    def _measure(self, part_name: str) -> None:
+        """Runs the solution on a part's cases. Parts that are right and that no edit touches never need it."""
+        tests = self._tests[part_name]
+        solution = self.versions_of(self.exercise.solution).edited(tests[0].part.graded_names)
+        (trial,) = self._trials([solution], tests, patience=1)
+        for test, call, seconds in zip(tests, trial.calls, trial.seconds, strict=False):
+            test.expected, test.seconds = call.value, seconds
+        # The first call's time is mostly that of a new process.
+        tests[0].seconds = min(tests[0].seconds, 10 * max(each.seconds for each in tests[-len(tests) + 1 :]))
         is_quick = statistics.median(each.seconds for each in tests) < QUICK_SECONDS
         for test in tests:
             test.is_quick, test.seconds = is_quick, LEAST_SECONDS + SLOWEST * test.seconds
-        return tests
-
-    def tests_of(self, part: ExercisePart) -> list[Test]:
-        return [each for each in self.tests if each.part is part]
-
-    def _read(self, code: str) -> Usage:
-        return Usage(Program(code), self._entry_points)
 
     def _solution_on(self, test: Test) -> Subject:
-        self.budget.require(test.seconds / 4)  # Nothing can cut this run short.
-        return traced_on(self.solution, test.part, test.case, self.exercise.solution)
+        return self.traces([self.exercise.solution], [test])[0][0]
 
     def trials(self, versions: Sequence[Version], tests: Sequence[Test], patience: float = 1) -> list[Trial]:
         """Returns a trial of each version. `tests` belong to one part."""
+        if versions:
+            self.measure(tests[0].part.name)
+        return self._trials(versions, tests, patience)
+
+    def _trials(self, versions: Sequence[Version], tests: Sequence[Test], patience: float) -> list[Trial]:
         part = tests[0].part
         found: list[Trial] = []
         seconds = [patience * each.seconds for each in tests]
-        # A version that cannot be interrupted takes its process with it, and must not take the whole budget too.
+        # A version that escapes its own timers must not take the whole budget.
         limits = replace(self.exercise.limits, cpu_seconds=SECONDS_PER_PROCESS + min(sum(seconds), 1) + SPARE_SECONDS)
         while rest := versions[len(found) :]:
             trials = Trials(rest, seconds, SECONDS_PER_PROCESS)
@@ -152,6 +157,11 @@ class Experiments:
             trace.add(nodes, trial.observed)
             found.append((Subject(usage, trace, names), trial))
         return found
+
+
+@lru_cache(maxsize=64)
+def _read_solution(source: str, entry_points: frozenset[str]) -> Usage:
+    return Usage(Program(source), entry_points)
 
 
 def passes(outcomes: Outcomes) -> bool:

@@ -20,11 +20,11 @@ def observation(fix: Repair, experiments: Experiments, leads: list[Lead]) -> str
     Their value is from their own unedited code, and the other is from the solution. The fix only says which of the
     solution's values is meant, so nothing that it returned is shown.
     """
-    if syntax_error(fix.original):
+    if len(fix.lines) > 1 or syntax_error(fix.original):
         return ""
     program, failing = experiments.read(fix.original).program, leads[0].telling_test()
     part, line = failing.part, fix.edits[0].lines[0]
-    if len(fix.lines) > 1 or not (target := _target_at(program, [line])):
+    if not (target := _target_at(program, [line])):
         return ""
     new_lines = [new for new, old in fix.origins.items() if old == line]
     new_target, name = _target_at(experiments.read(fix.code).program, new_lines), variable_name(target)

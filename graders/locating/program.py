@@ -80,6 +80,8 @@ def precedence_of(node: ast.AST) -> int:
 
 def blocks_in(statement: ast.AST) -> list[list[ast.stmt]]:
     """The blocks that belong directly to a compound statement, in the order in which they are written."""
+    if not hasattr(statement, "body") and not isinstance(statement, ast.Match):
+        return []
     handlers = [handler.body for handler in getattr(statement, "handlers", [])]
     cases = [case.body for case in getattr(statement, "cases", [])]
     body, orelse, final = (getattr(statement, field, []) for field in ("body", "orelse", "finalbody"))
@@ -96,25 +98,30 @@ class Program:
         self._line_starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
         # Thousands of edits ask these of the same few nodes.
         self.span, self.phrase, self._slot = cache(self._span), cache(self._phrase), cache(self._find_slot)
+        self.within, self.loops_around = cache(self._within), cache(self._loops_around)
         self.parent: dict[ast.AST, ast.AST] = {}
         # The innermost statement that holds each node. A statement holds itself.
         self.statement_of: dict[ast.AST, ast.stmt] = {}
         # The nodes of each statement, outermost first, without those of the statements inside it.
         self.nodes_of: dict[ast.stmt, list[ast.AST]] = {}
-        for statement in self.tree.body:
-            self._index(statement, self.tree, statement)
+        self._index(self.tree.body, self.tree)
         self.block_of = {
             each: block for owner in [self.tree, *self.nodes_of] for block in blocks_in(owner) for each in block
         }
 
-    def _index(self, node: ast.AST, parent: ast.AST, statement: ast.stmt) -> None:
-        statement = node if isinstance(node, ast.stmt) else statement
-        self.parent[node], self.statement_of[node] = parent, statement
-        self.nodes_of.setdefault(statement, []).append(node)
-        for child in ast.iter_child_nodes(node):
-            # Operators and contexts are single objects that the whole tree shares.
-            if child._fields or isinstance(child, ast.stmt):
-                self._index(child, node, statement)
+    def _index(self, children: Iterable[Any], parent: ast.AST, statement: Any = None) -> None:
+        for node in children:
+            if isinstance(node, ast.stmt):
+                self.nodes_of[node], holder = [node], node
+            elif isinstance(node, ast.AST) and node._fields:  # The whole tree shares its operators and contexts.
+                self.nodes_of[holder := statement].append(node)
+            else:
+                continue
+            self.parent[node], self.statement_of[node] = parent, holder
+            if not isinstance(node, (ast.Name, ast.Constant)):
+                for field in node._fields:
+                    value = getattr(node, field)
+                    self._index(value if isinstance(value, list) else (value,), node, holder)
 
     @property
     def statements(self) -> Iterable[ast.stmt]:
@@ -125,12 +132,9 @@ class Program:
         """The innermost one that the line belongs to."""
         return next((each for each in reversed(self.nodes_of) if each.lineno <= line <= last_line(each)), None)
 
-    def within(self, statement: ast.stmt) -> Iterator[ast.stmt]:
-        """Yields the statement, and all those inside it."""
-        yield statement
-        for block in blocks_in(statement):
-            for each in block:
-                yield from self.within(each)
+    def _within(self, statement: ast.stmt) -> list[ast.stmt]:
+        """Returns the statement, and all those inside it."""
+        return [statement, *(each for block in blocks_in(statement) for one in block for each in self.within(one))]
 
     def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
         while node in self.parent:
@@ -140,7 +144,7 @@ class Program:
     def function_of(self, node: ast.AST) -> Function | None:
         return next((each for each in self.ancestors(node) if isinstance(each, Function)), None)
 
-    def loops_around(self, node: ast.AST) -> list[Loop]:
+    def _loops_around(self, node: ast.AST) -> list[Loop]:
         """Those that repeat it, innermost first, within its own function."""
         loops: list[Loop] = []
         for each in self.ancestors(node):

@@ -1,8 +1,10 @@
 """The student's code with some edits made, and where each of its lines came from."""
 
+from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import accumulate
 
 from graders.locating.edits.edit import Edit
 from graders.locating.kinds import CERTAIN, Kind
@@ -37,6 +39,7 @@ class Repair:
             return {line: line for line in range(1, self.code.count("\n") + 2)}
         edit, old = self.edits[-1], self.original.split("\n")
         moved = {old[line - 1].strip(): line for line in edit.lines}
+        breaks = list(accumulate(len(line) + 1 for line in self.before.code.split("\n")))
         found, offset = {}, 0
         for number, line in enumerate(self.code.split("\n"), 1):
             offset += len(line) + 1
@@ -44,7 +47,7 @@ class Repair:
             if (place := _place_before(offset - 1, edit.splices)) is None:
                 found[number] = moved.get(line.strip(), edit.lines[0])
             else:
-                found[number] = self.before.origins[self.before.code.count("\n", 0, place) + 1]
+                found[number] = self.before.origins[bisect(breaks, place) + 1]
         return found
 
     @cached_property
@@ -77,7 +80,7 @@ class Repair:
                 before=base,
             )
 
-    @property
+    @cached_property
     def is_small(self) -> bool:
         """Whether it leaves every line but three as it was, and writes at most two more than it names."""
         numbered = enumerate(self.original.split("\n"), 1)

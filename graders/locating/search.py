@@ -173,7 +173,8 @@ class Search:
         is_worth_it = gain >= LEAST_GAIN or lead.focus[0].is_quick
         # Where a judge takes many answers, a few edits together can reach one by luck.
         most_edits = 1 if getattr(lead.focus[0].part.grader, "judge", None) and edit.kind not in CERTAIN else MOST_EDITS
-        if is_worth_it and len(repair.edits) < most_edits and repair.is_small and not syntax_error(repair.code):
+        is_unreadable = outcomes[lead.focus[0]].raised and syntax_error(repair.code)
+        if is_worth_it and len(repair.edits) < most_edits and not is_unreadable and repair.is_small:
             is_same_line = len(repair.lines) == len(lead.repair.lines)
             doubt = max(lead.doubt + 1.7 + 0.4 * max(edit.cost, 0) + is_same_line - 5.5 * max(gain, 0), -1)
             self._follow(Lead(repair, outcomes, doubt, lead.first_gain if lead.repair.edits else gain))

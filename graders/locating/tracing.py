@@ -178,11 +178,11 @@ class Trace:
         return any(each.is_distinctive for each in values) and all(each.unsigned_key in other.keys for each in values)
 
     @cached_property
-    def named_values(self) -> list[Observed]:
+    def by_direction(self) -> dict[tuple[int, str] | None, list[Observed]]:
         """The first value that each statement worked out, where that is made of several numbers."""
-        wholes = [
-            values[0]
-            for node, values in self.values.items()
-            if values and isinstance(self.program.parent[node], ast.Assign | ast.AugAssign | ast.Return)
-        ]
-        return [each for each in wholes if len(each.numbers) > 1]
+        found: dict[tuple[int, str] | None, list[Observed]] = {}
+        for node, values in self.values.items():
+            is_whole = isinstance(self.program.parent[node], ast.Assign | ast.AugAssign | ast.Return)
+            if is_whole and values and values[0].direction:
+                found.setdefault(values[0].direction, []).append(values[0])
+        return found

@@ -63,7 +63,7 @@ class Usage:
         """Returns the top-level statements that it takes to call these names, and so no demo code."""
         needed, waiting = set(self._general_imports), list(names)
         while waiting:
-            for each in self._setters.get(waiting.pop(), []):
+            for each in self._top_level_setters.get(waiting.pop(), []):
                 if each not in needed:
                     needed.add(each)
                     waiting += self._outside_names(each)
@@ -74,7 +74,7 @@ class Usage:
         return list(filter(self._is_general_import, self.program.tree.body))
 
     @cached_property
-    def _setters(self) -> dict[str, list[ast.stmt]]:
+    def _top_level_setters(self) -> dict[str, list[ast.stmt]]:
         found = defaultdict(list)
         for statement in self.program.tree.body:
             for name in self._sets_up(statement):
@@ -90,7 +90,7 @@ class Usage:
         """Returns the names that a top-level statement binds, or whose entries or attributes it sets."""
         if isinstance(statement, Definition):
             return self.binds[statement]
-        inner = list(self.program.within(statement))
+        inner = self.program.within(statement)
         targets = [target for each in inner if isinstance(each, ast.Assign) for target in each.targets]
         changed = set(filter(None, map(root_name, targets))) - PLOTTING
         return changed.union(*(self.binds[each] for each in inner))
@@ -103,6 +103,15 @@ class Usage:
             for name in self.reads[each]
             if not (function := self.function_of[each]) or name not in self.locals_of[function]
         }
+
+    @cached_property
+    def setters_of(self) -> dict[tuple[Function | None, str], list[ast.stmt]]:
+        """For each function, or None for the file, and each of its variables: the statements that set it."""
+        found = defaultdict(list)
+        for statement, names in self.binds.items():
+            for name in names:
+                found[self.function_of[statement], name].append(statement)
+        return dict(found)
 
     @cached_property
     def locals_of(self) -> dict[Function | None, dict[str, ast.stmt]]:

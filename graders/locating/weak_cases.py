@@ -49,6 +49,8 @@ def weaknesses(exercise: Exercise, sandbox: Runner) -> list[Weakness]:
         slips = [edit for subject in subjects for edit in _slips(subject)]
         distinct = {each.splices: each for each in sorted(slips, key=lambda each: -each.cost)}
         edits = sorted(distinct.values(), key=lambda each: each.cost)[:MOST_EDITS]
+        for part in exercise.parts:
+            second.measure(part.name)
         middling = sorted(first.tests, key=lambda each: each.size)[len(first.tests) // 2]
         for test in [*first.tests, *second.tests]:  # An edit that is only slow is no reason for silence.
             test.seconds *= 3

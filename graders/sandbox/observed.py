@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-VALUES_KEPT, NUMBERS_KEPT, TEXT_KEPT = 3, 8, 80
+NUMBERS_KEPT, TEXT_KEPT = 8, 80
 SEQUENCES = ("list", "tuple", "range")
 
 
@@ -52,6 +52,13 @@ class Observed:
         return tuple(map(abs, self.key)) if self.numbers else self.key
 
     @cached_property
+    def direction(self) -> tuple[int, str] | None:
+        """Equal for arrays that are multiples of each other, as far as their first two numbers tell."""
+        if len(self.numbers) < 2 or not all(self.numbers[:2]):
+            return None
+        return self.size, f"{self.numbers[1] / self.numbers[0]:.5e}"
+
+    @cached_property
     def magnitudes(self) -> tuple[float, ...]:
         return self.unsigned_key[2:]
 
@@ -59,20 +66,6 @@ class Observed:
     def is_distinctive(self) -> bool:
         """Whether another value is unlikely to equal it by chance."""
         return len(set(self.numbers)) > 2 or any(each % 0.25 for each in self.numbers)
-
-
-class Observer:
-    """Counts how often each numbered expression is reached, and keeps its first values."""
-
-    def __init__(self) -> None:
-        self.seen: dict[int, list[Any]] = {}
-
-    def __call__(self, number: int, value: Any) -> Any:
-        entry = self.seen.get(number) or self.seen.setdefault(number, [number, 0, []])
-        entry[1] += 1
-        if entry[1] <= VALUES_KEPT:
-            entry[2].append(summary(value))
-        return value
 
 
 def summary(value: Any) -> tuple[str, tuple[int, ...], tuple[float, ...], str]:

@@ -9,9 +9,8 @@ from typing import IO, Any
 import numpy as np
 
 from graders.sandbox import policy, wire
-from graders.sandbox.job import Call, Job, Limits, Opaque, Raised, Run, Trial
+from graders.sandbox.job import Call, Limits, Opaque, Raised, Run, Trial
 from graders.sandbox.observed import NUMBERS_KEPT, TEXT_KEPT, Observed
-from graders.sandbox.values import Encoder
 
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 DTYPES = {char: np.dtype(char) for char in "?bhilqBHILQefd"}
@@ -77,12 +76,6 @@ def read_reply(
     elif last == wire.FINISHED and started and (versions or len(calls) == calls_asked * run.function_found):
         ending = "finished"
     return replace(run, ending=ending, calls=calls, plots=plots, last_seen=last_seen, trials=trials), last
-
-
-def as_received(value: Any, job: Job) -> Any:
-    """Returns a value of this process in the form that it would have if the job's code had returned it."""
-    plain, raw = Encoder(job.limits.value_bytes, job.stacks_lists).encode(value)
-    return _Values(raw, job.limits.value_bytes).read(json.loads(json.dumps(plain)))
 
 
 def _require(condition: bool) -> None:

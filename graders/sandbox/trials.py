@@ -15,13 +15,17 @@ import numpy as np
 from graders.sandbox import child, wire
 from graders.sandbox.arguments import unpack
 from graders.sandbox.job import OBSERVE, OUT_OF_TIME
-from graders.sandbox.observed import Observer
+from graders.sandbox.observed import summary
 from graders.sandbox.tracebacks import FILENAME, own_lines
 from graders.sandbox.values import Encoder
 
+VALUES_KEPT = 3
 TOP_LEVEL_SECONDS = 0.1
 # The first version pays for the memory that a new process touches, and for what libraries set up on first use.
-FIRST_USE_SECONDS = 0.02
+FIRST_USE_SECONDS = 0.005
+IMPORT_SECONDS = 0.02
+# What cannot be interrupted, such as NumPy reading a list that holds itself, ends the process this much too late.
+OVERDUE_SECONDS = 0.03
 SHORTEST_PAUSE = 0.0002
 BYTES_IN_ALL = 2**22
 
@@ -36,13 +40,19 @@ class Stopwatch:
     def __init__(self) -> None:
         self.deadline = 0.0
         signal.signal(signal.SIGALRM, self._interrupt)
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, signal.SIG_DFL)
 
     def start(self, seconds: float) -> None:
-        self.deadline = time.thread_time() + seconds
+        self._allow(seconds)
         signal.setitimer(signal.ITIMER_REAL, seconds, max(seconds / 4, SHORTEST_PAUSE))
 
     def stop(self) -> None:
         signal.setitimer(signal.ITIMER_REAL, 0)
+
+    def _allow(self, seconds: float) -> None:
+        self.deadline = time.thread_time() + seconds
+        signal.setitimer(signal.ITIMER_VIRTUAL, 1.5 * seconds + OVERDUE_SECONDS)
 
     def _interrupt(self, number: int, frame: FrameType | None) -> None:
         if time.thread_time() < self.deadline:
@@ -52,9 +62,23 @@ class Stopwatch:
             files.append(frame.f_code.co_filename)
             frame = frame.f_back
         if any("importlib" in file for file in files):  # Half an import would spoil the versions that follow.
-            self.deadline = time.thread_time() + FIRST_USE_SECONDS
+            self._allow(IMPORT_SECONDS)
         elif FILENAME in files:
             raise OutOfTime
+
+
+class Observer:
+    """Counts how often each numbered expression is reached, and keeps its first values."""
+
+    def __init__(self) -> None:
+        self.seen: dict[int, list[Any]] = {}
+
+    def __call__(self, number: int, value: Any) -> Any:
+        entry = self.seen.get(number) or self.seen.setdefault(number, [number, 0, []])
+        entry[1] += 1
+        if entry[1] <= VALUES_KEPT:
+            entry[2].append(summary(value))
+        return value
 
 
 def run_trials(job: SimpleNamespace) -> Iterator[bytes]:
@@ -63,7 +87,6 @@ def run_trials(job: SimpleNamespace) -> Iterator[bytes]:
     time.sleep = _do_nothing
     # `from numpy import *` would otherwise load its test and build tools, which takes as long as 200 trials.
     np.__all__[:] = [name for name in np.__all__ if name in vars(np)]
-    signal.setitimer(signal.ITIMER_VIRTUAL, 0)
     stopwatch, ends_at = Stopwatch(), time.thread_time() + job.trials["total_seconds"]
     numbers: dict[bytes, int] = {}
     yield child.frame(wire.TOP_LEVEL, [[], True])
@@ -102,10 +125,10 @@ def _compiled(source: str) -> CodeType:
 def _load(
     job: SimpleNamespace, version: tuple[str, ...], observer: Observer, stopwatch: Stopwatch
 ) -> Callable[..., Any] | None:
+    stopwatch.start(TOP_LEVEL_SECONDS)
     module: ModuleType = child.new_module(job)
     names = vars(module)
     names.update({"print": _do_nothing, OBSERVE: observer})
-    stopwatch.start(TOP_LEVEL_SECONDS)
     for statement in version:
         with contextlib.suppress(BaseException):
             exec(_compiled(statement), names)

@@ -115,11 +115,4 @@ def _factors(subject: Subject, node: ast.AST) -> Iterator[tuple[str, float, floa
 
 def _ratios_to_solution(value: Observed, solution: Trace) -> set[float]:
     """The factors that would turn it into one of the solution's values."""
-    if len(value.numbers) < 2 or not all(value.numbers[:2]):
-        return set()
-    first, second = value.numbers[:2]
-    return {
-        other.numbers[0] / first
-        for other in solution.named_values
-        if other.size == value.size and math.isclose(other.numbers[0] * second, other.numbers[1] * first, rel_tol=1e-6)
-    }
+    return {other.numbers[0] / value.numbers[0] for other in solution.by_direction.get(value.direction, [])}

@@ -89,8 +89,7 @@ class Glossary:
         is_generator = is_read and values and values[0].type_name in ("Generator", "RandomState")
         anywhere = [Spelling(0.3, Phrase(f"{numpy}random"))] if is_generator and numpy is not None else []
         meaning = Meaning(anywhere, self.stand_ins(name, function))
-        own = [each for each in solution.program.within(function) if solution.usage.function_of[each] is function]
-        match [each for each in own if name in solution.usage.binds[each]]:
+        match solution.usage.setters_of.get((function, name)):
             case [ast.Assign(targets=[ast.Name()]) as only] if is_read and setter is only:
                 return meaning._replace(definition=only)
         return meaning

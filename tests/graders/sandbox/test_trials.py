@@ -23,6 +23,11 @@ def test_a_version_that_fails_in_any_way_leaves_the_next_alone(sandbox):
     assert [call.value for call in last.calls] == [2, 3]
 
 
+def test_a_version_that_cannot_be_interrupted_ends_its_process_long_before_the_limit(sandbox):
+    run = try_all(sandbox, ["return x", "return sum(range(10**12))", "return x"])
+    assert (run.ending, len(run.trials)) == ("crashed", 1)
+
+
 def test_no_version_starts_after_the_time_for_all_of_them(sandbox):
     assert 1 <= len(try_all(sandbox, ["while True: pass"] * 500, total_seconds=0.05).trials) < 20
 
