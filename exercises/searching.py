@@ -98,9 +98,8 @@ def _locate_until_needed_elsewhere(grading: Grading, exercise: Exercise, lease: 
     """The search has a thread of its own, since a lowered priority cannot be raised again. This one keeps watch."""
     stop, submission = threading.Event(), grading.submission
     with ThreadPoolExecutor(1, initializer=os.nice, initargs=(LOW_PRIORITY,)) as thread:
-        search = thread.submit(
-            locate, exercise, submission.code, submission.seed, sandbox(), grading.report, should_stop=stop.is_set
-        )
+        searched = exercise, submission.code, submission.seed, sandbox(), grading.report
+        search = thread.submit(locate, *searched, should_stop=stop.is_set, low_priority=True)
         try:
             while wait([search], GRADING_MAY_WAIT.total_seconds()).not_done and not _a_grading_waits():
                 lease.keep(LEASE / 2)

@@ -38,6 +38,7 @@ def locate(
     sandbox: Runner,
     report: dict[str, Any],
     should_stop: Callable[[], bool] = lambda: False,
+    low_priority: bool = False,
 ) -> Location | None:
     """`report` is the code's own, as JSON. `should_stop` is asked before each run, and a yes raises `Interrupted`."""
     if report["outcome"] in ("passed", "rejected"):
@@ -50,7 +51,8 @@ def locate(
         if not report["uses_attempt"] and not syntax_error(code):
             return None
         with warnings.catch_warnings(action="ignore"):  # Python warns of much that an edit writes.
-            search = Search(Experiments(exercise, seed, Budget(sandbox, CPU_SECONDS, should_stop)), parts)
+            budget = Budget(sandbox, CPU_SECONDS, should_stop, low_priority)
+            search = Search(Experiments(exercise, seed, budget), parts)
             if fix := search.find_fix(code, right_parts):
                 location = location_of_fix(fix)
                 location = replace(location, observed=observation(fix, search.experiments, search.leads))

@@ -20,10 +20,16 @@ class OutOfBudget(Exception):
 
 
 class Budget:
-    """Stands in for the sandbox: it runs each job at low priority, and within the time that is left."""
+    """Stands in for the sandbox: it runs each job within the time that is left."""
 
-    def __init__(self, sandbox: Runner, seconds: float, should_stop: Callable[[], bool]) -> None:
-        self._sandbox, self._should_stop = sandbox, should_stop
+    def __init__(
+        self,
+        sandbox: Runner,
+        seconds: float,
+        should_stop: Callable[[], bool] = lambda: False,
+        low_priority: bool = False,
+    ) -> None:
+        self._sandbox, self._should_stop, self._low_priority = sandbox, should_stop, low_priority
         self._ends_at = time.thread_time() + seconds
 
     @property
@@ -36,6 +42,7 @@ class Budget:
         if self.left < 0.01:
             raise OutOfBudget
         limits = replace(job.limits, cpu_seconds=min(job.limits.cpu_seconds, self.left))
-        run = self._sandbox.run(replace(job, limits=limits, low_priority=True, timed=True, demo_seconds=DEMO_SECONDS))
+        job = replace(job, limits=limits, low_priority=self._low_priority, timed=True, demo_seconds=DEMO_SECONDS)
+        run = self._sandbox.run(job)
         self._ends_at -= run.cpu_seconds
         return run

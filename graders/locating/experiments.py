@@ -114,7 +114,7 @@ class Experiments:
         return found
 
     def outcomes(
-        self, code: str, edits: Sequence[Sequence[Splice]], tests: Sequence[Test], known: Outcomes | None = None
+        self, code: str, edits: Sequence[Sequence[Splice]], tests: Sequence[Test], known: Outcomes
     ) -> list[Outcomes]:
         """Tries the code with each edit. `known` are its own outcomes, for the parts that an edit leaves alone."""
         versions = self.versions_of(code)
@@ -122,7 +122,8 @@ class Experiments:
         for own in _by_part(tests):
             names = own[0].part.graded_names
             edited = [versions.edited(names, each) for each in edits]
-            results = {versions.edited(names): [known[test] for test in own]} if known else {}
+            is_known = all(test in known for test in own)
+            results = {versions.edited(names): [known[test] for test in own]} if is_known else {}
             new = [each for each in dict.fromkeys(edited) if each not in results]
             results.update(zip(new, self.judged(new, own), strict=True))
             for outcomes, version in zip(found, edited, strict=True):

@@ -66,9 +66,10 @@ class Lead:
     def gain(self, edit: Edit, outcomes: Outcomes) -> float:
         """Returns how much of what was wrong in one part the edit mends, up to 1. It is below 0 if it does harm."""
         focus = self.focus[0]
-        changes = [(test, each.progress - self.outcomes[test].progress) for test, each in outcomes.items()]
-        missing = sum(1 - self.outcomes[test].progress for test in outcomes if test.part is focus.part)
-        gain = sum(change if change > 0 else 1.5 * change for _, change in changes) / max(missing, 1e-9)
+        shared = [test for test in outcomes if test in self.outcomes]
+        changes = [outcomes[test].progress - self.outcomes[test].progress for test in shared]
+        missing = sum(1 - self.outcomes[test].progress for test in shared if test.part is focus.part)
+        gain = sum(change if change > 0 else 1.5 * change for change in changes) / max(missing, 1e-9)
         before, after = self.outcomes[focus].raised, outcomes[focus].raised
         if before and edit.kind in SKIPPING:  # Code that no longer runs raises nothing, and is no nearer to right.
             return gain if gain > 0.5 else 0

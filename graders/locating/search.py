@@ -21,11 +21,13 @@ from graders.locating.suspects import likeliest_edits
 from graders.sandbox.job import OUT_OF_TIME
 
 MOST_EDITS = 4
-FIRST_BATCH, LARGEST_BATCH = 16, 150
+FIRST_BATCH, LARGEST_BATCH = 18, 150
 # Of one batch's edits that improve the failing case without mending it, this many are tried on the other cases.
 IMPROVEMENTS_FOLLOWED, GUESSES_FOLLOWED = 4, 3
 # An edit that mends less of what is wrong has most likely done so by chance.
 LEAST_GAIN = 0.15
+# A case that takes the code this long costs more than a further process.
+SLOW_SECONDS = 0.005
 # A proof and the words for it need about this much of the budget.
 SECONDS_KEPT_BACK = 0.12
 
@@ -39,6 +41,8 @@ class Search:
         self.leads: list[Lead] = []
         self.long_repair: Repair | None = None
         self._most_shared = most_lines_shared(experiments.solution)
+        # Only an edit that passes every other case is worth trying on these.
+        self._slow_tests: list[Test] = []
         self._times_seen = Counter[tuple[object, ...]]()
 
     def find_fix(self, code: str, right_parts: Sequence[ExercisePart]) -> Repair | None:
@@ -67,6 +71,8 @@ class Search:
             elif repair.edits and (fix := self._as_fix(repair)):
                 return fix
         for test, outcome in self.leads[0].outcomes.items() if self.leads else []:
+            if outcome.seconds > SLOW_SECONDS:
+                self._slow_tests.append(test)
             if outcome.seconds:  # An edit seldom makes code much slower than it was, unless it makes it endless.
                 test.seconds = max(test.seconds / 4, LEAST_SECONDS + 4 * outcome.seconds)
             elif outcome.raised and outcome.raised.kind == OUT_OF_TIME:  # Most edits leave it endless.
@@ -114,7 +120,7 @@ class Search:
 
     def _next_batch(self, lead: Lead) -> list[Edit]:
         """Edits that would need a further process wait one turn, by when more of their like have come."""
-        due, new = lead.held_back, list(islice(lead.untried, int(min(FIRST_BATCH + lead.tried, LARGEST_BATCH))))
+        due, new = lead.held_back, list(islice(lead.untried, int(min(FIRST_BATCH + 0.6 * lead.tried, LARGEST_BATCH))))
         batch, lead.held_back = [], []
         for group in self._in_processes(lead, [*due, *new]):
             (lead.held_back if batch and group[0] not in due else batch).extend(group)
@@ -161,10 +167,15 @@ class Search:
     ) -> list[tuple[Edit, Outcomes]]:
         """Returns the guesses, and those edits that do best in the part in focus."""
         tests, part = self.experiments.tests, lead.focus[0].part
-        results = self._run(lead, [*edits, *guesses], self.experiments.tests_of(part))
+        slow = [each for each in self._slow_tests if each not in lead.focus]
+        usual = [each for each in self.experiments.tests_of(part) if each not in slow]
+        results = self._run(lead, [*edits, *guesses], usual)
         best = sorted(dict.fromkeys([*_best(lead, results), *guesses]), key=_obscurity)
-        others = self._run(lead, best, [each for each in tests if each.part is not part])
-        return [(edit, lead.outcomes | results[edit] | others[edit]) for edit in best]
+        others = self._run(lead, best, [each for each in tests if each.part is not part and each not in slow])
+        results = {edit: results[edit] | others[edit] for edit in best}
+        for edit, outcomes in self._run(lead, [each for each in best if passes(results[each])], slow).items():
+            results[edit] |= outcomes
+        return [(edit, {test: each[test] for test in tests if test in each}) for edit, each in results.items()]
 
     def _consider(self, lead: Lead, edit: Edit, outcomes: Outcomes) -> Repair | None:
         repair, gain = lead.repair.after(edit), lead.gain(edit, outcomes)

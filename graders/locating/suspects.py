@@ -39,6 +39,10 @@ KEEP_THE_NUMBERS = {
     Kind.ATTRIBUTE,
     Kind.SAME_LIST,
 }
+# These change the size of a number, which seldom makes an exception go away.
+ONLY_FOR_VALUES = {Kind.FACTOR, Kind.SHARED, Kind.IN_PLACE, Kind.MISSING_OPERATION, Kind.MISSING_TERM}
+# These mend the form of a value, which is seldom wrong where the code runs to its end.
+MOSTLY_FOR_ERRORS = {Kind.TYPE, Kind.SWAPPED}
 # What it adds to an edit's cost that its statement has no part in the result.
 IDLE = 3
 # These make a statement matter that did not.
@@ -63,9 +67,12 @@ def likeliest_edits(evidence: Evidence, borrower: Borrower | None, lines: Collec
     """Yields each edit once, with the evidence added to its cost, cheapest first. `lines` keeps it to those."""
     waiting: list[tuple[float, int, Proposal, Place]] = []
     order, seen = count(), set()
+    has_raised = evidence.failed and not evidence.ran_out
+    unsuited = dict.fromkeys(ONLY_FOR_VALUES, 1.0) if has_raised else dict.fromkeys(MOSTLY_FOR_ERRORS, 0.4)
 
     def add(each: Proposal, place: Place) -> None:
         cost = each.least_cost + place.least_extra if isinstance(each, Later) else each.cost + place.extra(each)
+        cost += 0 if isinstance(each, Later) or each.fills_a_lack else unsuited.get(each.kind, 0)
         heapq.heappush(waiting, (cost, next(order), each, place))
 
     statements = [each for each in evidence.subject.statements if not lines or each.lineno in lines]

@@ -43,7 +43,7 @@ class Weakness:
 def weaknesses(exercise: Exercise, sandbox: Runner) -> list[Weakness]:
     """Returns the likeliest one for each line. It gives up, with none, on an exercise that is too slow to try."""
     with contextlib.suppress(OutOfBudget):
-        budget = Budget(sandbox, CPU_SECONDS, lambda: False)
+        budget = Budget(sandbox, CPU_SECONDS)
         first, second = Experiments(exercise, 0, budget), Experiments(exercise, 1, budget)
         subjects = [first.traces([exercise.solution], first.tests_of(part))[0][0] for part in exercise.parts]
         slips = [edit for subject in subjects for edit in _slips(subject)]
@@ -55,7 +55,7 @@ def weaknesses(exercise: Exercise, sandbox: Runner) -> list[Weakness]:
         for test in [*first.tests, *second.tests]:  # An edit that is only slow is no reason for silence.
             test.seconds *= 3
         for experiments, tests in [(first, [middling]), (first, first.tests), (second, second.tests)]:
-            results = experiments.outcomes(exercise.solution, [each.splices for each in edits], tests)
+            results = experiments.outcomes(exercise.solution, [each.splices for each in edits], tests, known={})
             edits = list(compress(edits, map(passes, results)))
         altering = _altering(first, edits[:MOST_SURVIVORS])
         by_line = {each.lines[0]: each for each in sorted(altering, key=lambda each: -each.cost)}

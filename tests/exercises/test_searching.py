@@ -105,7 +105,7 @@ def test_a_repeat_shares_the_location_of_its_first_copy(student, batch_gd, searc
 
 
 def test_a_search_gives_way_to_a_grading_and_starts_again_later(transactional_db, enroll, batch_gd, monkeypatch):
-    def search_until_stopped(*arguments, should_stop):
+    def search_until_stopped(*arguments, should_stop, low_priority):
         submit(other, batch_gd, RIGHT)
         connection.close()
         for _ in range(1000):

@@ -2,12 +2,12 @@
 
 import ast
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from graders.locating.edits.edit import Edit, Subject
 from graders.locating.edits.gaps import gap_before
 from graders.locating.kinds import Kind
-from graders.locating.program import Phrase, Precedence
+from graders.locating.program import Phrase, Precedence, callee_name
 from graders.locating.tracing import Trace
 from graders.sandbox.observed import Observed
 
@@ -15,14 +15,9 @@ from graders.sandbox.observed import Observed
 def known_factor_edits(subject: Subject, node: ast.AST, solution: Trace) -> Iterator[Edit]:
     """Yields those that turn the expression's first value into one of the solution's."""
     value = subject.value_read_at(node)
-    if (
-        value
-        and value.is_array
-        and subject.program.stands_alone(node)
-        and (ratios := _ratios_to_solution(value, solution))
-    ):
+    if value and subject.program.stands_alone(node) and (is_right := _test_of_factors(value, solution)):
         for template, factor, _ in _factors(subject, node):
-            if factor not in (0, 1) and any(math.isclose(factor, ratio, rel_tol=1e-6) for ratio in ratios):
+            if factor not in (0, 1) and is_right(factor):
                 edit = _scaled(subject, node, template, factor, 0.8 + _remoteness(subject, node, value))
                 yield edit._replace(fills_a_lack=True)
                 statement = subject.program.statement_of[node]
@@ -41,8 +36,10 @@ def arithmetic_edits(subject: Subject, node: ast.AST) -> Iterator[Edit]:
     old = program.phrase(node)
     summand, squared = old.within(Precedence.SUM), Phrase(f"{old.within(Precedence.ATOM)} ** 2", Precedence.POWER)
     if value.type_name == "int":
+        # A count that scales something is seldom meant to be one more or less.
+        cost = 2.6 + isinstance(getattr(program.parent[node], "op", None), ast.Div | ast.Mult | ast.Pow)
         for sign in "+-":
-            yield subject.rewrite(node, Phrase(f"{summand} {sign} 1", Precedence.SUM), Kind.OFF_BY_ONE, 2.6)
+            yield subject.rewrite(node, Phrase(f"{summand} {sign} 1", Precedence.SUM), Kind.OFF_BY_ONE, cost)
     elif isinstance(program.parent[node], ast.BinOp):
         yield subject.rewrite(node, Phrase(f"1 + {summand}", Precedence.SUM), Kind.MISSING_TERM, 4)
         yield subject.rewrite(
@@ -55,7 +52,7 @@ def arithmetic_edits(subject: Subject, node: ast.AST) -> Iterator[Edit]:
     yield from _bounded(subject, node, value)
     extra = _remoteness(subject, node, value)
     for template, factor, cost in _factors(subject, node):
-        yield _scaled(subject, node, template, factor, cost + extra)
+        yield _scaled(subject, node, template, factor, cost + extra + 0.3)
     yield subject.rewrite(node, squared, Kind.MISSING_OPERATION, 3.5 + extra)
     yield subject.rewrite(node, f"abs({old.text})", Kind.MISSING_OPERATION, 3.5 + extra)
     if (numpy := program.numpy_prefix) is not None and value.type_name != "int":
@@ -88,9 +85,10 @@ def _bounded(subject: Subject, node: ast.AST, value: Observed) -> Iterator[Edit]
 
 
 def _remoteness(subject: Subject, node: ast.AST, value: Observed) -> float:
-    """A plain variable is better mended where it is set, and a whole number is seldom scaled."""
+    """A variable or a helper's result is better mended where it is made, and a whole number is seldom scaled."""
     is_inner = not isinstance(subject.program.parent[node], ast.stmt)
-    return 0.7 * isinstance(node, ast.Name) + 0.3 * is_inner + 2 * (value.type_name == "int")
+    is_from_helper = isinstance(node, ast.Call) and callee_name(node) in subject.program.functions
+    return 0.7 * isinstance(node, ast.Name) + 1.2 * is_from_helper + 0.3 * is_inner + 2 * (value.type_name == "int")
 
 
 def _scaled(subject: Subject, node: ast.AST, template: str, factor: float, cost: float) -> Edit:
@@ -113,6 +111,13 @@ def _factors(subject: Subject, node: ast.AST) -> Iterator[tuple[str, float, floa
                 yield f"2 * {{}} / {name}", 2 / number, 4.3
 
 
-def _ratios_to_solution(value: Observed, solution: Trace) -> set[float]:
-    """The factors that would turn it into one of the solution's values."""
-    return {other.numbers[0] / value.numbers[0] for other in solution.by_direction.get(value.direction, [])}
+def _test_of_factors(value: Observed, solution: Trace) -> Callable[[float], bool] | None:
+    """Returns a test of whether a factor turns the value into one of the solution's, unless none can."""
+    if value.is_array and (others := solution.by_direction.get(value.direction)):
+        return lambda factor: any(
+            math.isclose(factor * value.numbers[0], one.numbers[0], rel_tol=1e-6) for one in others
+        )
+    # Code with loops meets an array's entries one by one.
+    if value.type_name == "float" and value.is_distinctive and not solution.holds(value):
+        return lambda factor: factor > 0 and solution.holds(Observed.of(factor * value.numbers[0]))
+    return None

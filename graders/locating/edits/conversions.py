@@ -12,12 +12,13 @@ from graders.sandbox.observed import Observed
 
 def copy_edits(subject: Subject, node: ast.AST) -> Iterator[Edit]:
     if (value := subject.value_read_at(node)) and _is_kept(subject, node):
+        cost = 1.5 if subject.changes_in_place else 3.5
         if value.is_array or value.type_name == "dict":
             yield subject.rewrite(
-                node, f"{subject.program.phrase(node).within(Precedence.ATOM)}.copy()", Kind.SHARED, 1.5
+                node, f"{subject.program.phrase(node).within(Precedence.ATOM)}.copy()", Kind.SHARED, cost
             )
         elif value.type_name == "list":
-            yield subject.rewrite(node, f"list({subject.program.text(node)})", Kind.SHARED, 2)
+            yield subject.rewrite(node, f"list({subject.program.text(node)})", Kind.SHARED, cost + 0.5)
 
 
 def conversion_edits(subject: Subject, node: ast.AST) -> Iterator[Edit]:

@@ -7,9 +7,9 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from graders.locating.kinds import Kind
-from graders.locating.program import Function, Phrase, Splice
+from graders.locating.program import Function, Phrase, Splice, callee_name
 from graders.locating.tracing import Trace
-from graders.locating.usage import Usage, only_plots
+from graders.locating.usage import Usage, only_displays, only_plots
 from graders.sandbox.observed import Observed
 
 
@@ -64,6 +64,25 @@ class Subject:
         """Those that an edit could make a difference to."""
         top_level = self.usage.top_level_for(frozenset(self.graded_names))
         return [each for top in top_level for each in self.program.within(top) if not only_plots(each)]
+
+    @cached_property
+    def changes_in_place(self) -> bool:
+        """Whether the run may have changed an array or a list in place, other than by adding an array to it."""
+        for statement in filter(self.trace.ran, self.statements):
+            match statement:
+                case ast.AugAssign(target=target) if not ((value := self.trace.first(target)) and value.is_number):
+                    return True
+                case ast.Expr(value=ast.Call() as call) if not only_displays(statement):
+                    added = self.trace.first(call.args[0]) if callee_name(call) == "append" and call.args else None
+                    if not (added and added.is_array):
+                        return True
+            for node in self.program.nodes_of[statement]:
+                match node:
+                    case (
+                        ast.Subscript(ctx=ast.Store() | ast.Del()) | ast.Attribute(attr="pop") | ast.keyword(arg="out")
+                    ):
+                        return True
+        return False
 
     def variables(self, node: ast.AST) -> dict[str, Observed | None]:
         """The variables that `node` could use, each with its first value where that was seen."""

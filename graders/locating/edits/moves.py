@@ -1,11 +1,13 @@
 """Edits that move, indent, remove or add whole statements."""
 
 import ast
+import math
 from collections.abc import Iterator
 
 from graders.locating.edits.edit import Edit, Later, Proposal, Subject
 from graders.locating.edits.gaps import EXITS, Gap, over_lines, removal, unindented
 from graders.locating.edits.names import MODULES
+from graders.locating.edits.shuffles import calls_of
 from graders.locating.kinds import Kind
 from graders.locating.program import Function, Loop, Program, Splice, last_line
 from graders.locating.usage import Definition, only_displays, parameters_of
@@ -38,7 +40,8 @@ def removal_edits(subject: Subject, statement: ast.stmt) -> Iterator[Edit]:
     lines = program.code_lines(statement)
     if not program.has_own_lines(statement):
         return
-    if len(lines) <= MOST_LINES_MOVED and not isinstance(statement, Loop):
+    is_needed = _room_for(subject, {statement}, lines)[1] < math.inf
+    if len(lines) <= MOST_LINES_MOVED and not isinstance(statement, Loop) and not is_needed:
         exits = any(isinstance(each, EXITS) for each in program.within(statement))
         kind, cost = (Kind.NEEDLESS_EXIT, 2) if exits else (Kind.NEEDLESS, 2.6)
         yield Edit(kind, cost + 0.2 * len(lines), (removal(program, [statement]),), lines, "", statement)
@@ -57,6 +60,8 @@ def _moved(subject: Subject, run: list[ast.stmt], gaps: list[Gap]) -> Iterator[P
     block, loops, lines = program.block_of[first], program.loops_around(first), program.code_lines(first, run[-1])
     taken, inside = removal(program, run), {each for statement in run for each in program.within(statement)}
 
+    earliest, latest = _room_for(subject, inside, lines)
+
     def moved_to(gap: Gap, kind: Kind, cost: float) -> Iterator[Edit]:
         yield Edit(kind, cost, (taken, gap.insert(unindented(program, run))), lines, "", first)
 
@@ -70,6 +75,7 @@ def _moved(subject: Subject, run: list[ast.stmt], gaps: list[Gap]) -> Iterator[P
             or gap.statement in inside
             or taken.start < gap.offset < taken.end
             or (is_same_block and not passed)
+            or not earliest < line <= latest
         ):
             continue
         if len(gap.loops) != len(loops):
@@ -89,6 +95,23 @@ def _moved(subject: Subject, run: list[ast.stmt], gaps: list[Gap]) -> Iterator[P
         is_rare = (kind is Kind.BRANCH and passed) or (isinstance(first, Loop | ast.Return) and passed)
         cost += 1.5 * bool(is_rare) + 0.8 * bool(taken.text)
         yield Later(cost, moved_to(gap, kind, cost))
+
+
+def _room_for(subject: Subject, moved: set[ast.stmt], lines: tuple[int, ...]) -> tuple[int, float]:
+    """Returns the lines that statements must stay between, or a variable would be read before anything sets it."""
+    usage, first = subject.usage, min(moved, key=subject.program.start)
+    function = usage.function_of[first]
+    setters = usage.locals_of[function]
+    needed = [setters[name].lineno for each in moved for name in usage.reads[each] if name in setters]
+    earliest = max((line for line in needed if line < lines[0]), default=0)
+    if not (own := {name for each in moved for name in usage.binds[each] if setters.get(name) in moved}):
+        return earliest, math.inf
+    for each in subject.program.within(function) if function else []:
+        if each.lineno > lines[-1]:
+            if own & usage.reads[each] and subject.trace.ran(each):
+                return earliest, each.lineno
+            own -= usage.binds[each]
+    return earliest, math.inf
 
 
 def _other_branches(subject: Subject, statement: ast.If) -> Iterator[Edit]:
@@ -156,11 +179,17 @@ def added_edits(subject: Subject, function: Function, gaps: list[Gap]) -> Iterat
         if name in parameters and value and value.size == 0:
             for result in ("0", "[]", name, "False", "True", "None"):
                 yield start.edit(f"if len({name}) == 0:\n    return {result}", 2.4, Kind.EMPTY, name)
+    # Where no caller uses its result, none is missing.
+    callers = [subject.program.parent[each] for each in calls_of(subject.program, {function.name})]
+    is_procedure = function.name == "__init__" or (
+        bool(callers) and all(isinstance(each, ast.Expr) for each in callers)
+    )
+    is_procedure &= function.name not in subject.graded_names
     for gap in gaps:
         parent = subject.program.parent[gap.statement]
         if gap.is_after and parent is function:
             for result, cost in results_at(subject, gap.statement, function):
-                yield gap.edit(f"return {result}", cost - 0.7, Kind.NO_RETURN)
+                yield gap.edit(f"return {result}", cost - 0.7 + 2 * is_procedure, Kind.NO_RETURN)
         elif gap.loops and not gap.is_after:
             yield from _skipped_when_empty(subject, gap)
         elif gap.loops:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from graders import locating
@@ -13,7 +15,8 @@ def locate(sandbox, monkeypatch):
 
     def locate(exercise, *edits, code=None, runner=sandbox, **options):
         code = edited(code or exercise.solution, *edits)
-        report = grade(exercise, code, 1, sandbox).as_json()
+        limits = replace(exercise.limits, cpu_seconds=0.3)  # Some of these loop for ever.
+        report = grade(exercise, code, 1, sandbox, limits).as_json()
         assert report["outcome"] != "passed"
         return locating.locate(exercise, code, 1, runner, report, **options)
 
