@@ -24,6 +24,7 @@ PASSED = Report("passed", 1.0, {})
         (1.5 * DAY, ["2 days late, and is worth at most 6 of 10 points"], "cannot lower"),
         (5.5 * DAY, ["6 days late, and is worth no points"], "worth at most"),
         (11 * DAY, ["Closed", "This closed on"], "handed in now"),
+        (11 * DAY, ["3 attempts"], "attempts left"),
     ],
 )
 def test_the_page_says_what_work_is_worth_now(client_for, student, batch_gd, overdue, said, unsaid):

@@ -23,7 +23,8 @@ def test_moodle_registers_itself_from_one_link_and_its_students_can_launch(campu
     assert "frame-ancestors *" in page["Content-Security-Policy"]
     assert not campus.paths
 
-    assert "Show in activity chooser" in browser().post(link).text
+    last_steps = browser().post(link).text
+    assert "Show in activity chooser" in last_steps and "Canvas" not in last_steps
 
     [asked] = campus.registrations
     assert (asked["scope"], asked["redirect_uris"]) == (f"{GRADES}scope/score", [f"{settings.SITE_URL}/lti/launch/"])
