@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from django.db.models import QuerySet
 
-from classroom.batches import in_batches
+from classroom.batches import update_each
 from classroom.models import Work
 from classroom.rescoring import NewScores
 from classroom.terms import Terms
@@ -90,12 +90,8 @@ def _left_without_attempt(pieces: list[Work], terms: Terms) -> set[int]:
 
 
 def save_scores(scores: NewScores, replaced: set[int]) -> None:
-    by_result = defaultdict(list)
-    for pk, result in as_counted(scores, replaced).items():
-        by_result[*result, pk in replaced].append(pk)
-    for (score, uses_attempt, was_replaced), pks in by_result.items():
-        for batch in in_batches(pks):
-            Work.objects.filter(pk__in=batch).update(score=score, uses_attempt=uses_attempt, was_replaced=was_replaced)
+    results = {pk: (*result, pk in replaced) for pk, result in as_counted(scores, replaced).items()}
+    update_each(Work.objects.all(), ["score", "uses_attempt", "was_replaced"], results)
 
 
 def as_counted(scores: NewScores, replaced: set[int]) -> NewScores:

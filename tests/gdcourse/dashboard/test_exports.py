@@ -130,7 +130,7 @@ def test_an_export_warns_of_unmarked_work_and_of_a_test_that_is_still_open(staff
     section.assignments.filter(pk=batch_gd.pk).update(**rules, closes_at=None)
     for said in (staff.get("/sections/spring/export/").text, CliRunner().invoke(main, ["export", "spring"]).stderr):
         assert f"only its automatic points: {batch_gd} (1)." in said
-        assert f"may show them: {batch_gd}." in said
+        assert f"leave their marks empty: {batch_gd}." in said
 
 
 def test_the_command_names_the_sections_when_given_another(section):
