@@ -161,6 +161,11 @@ def leaves(value: Any, place: Place = ()) -> Iterator[tuple[Place, Any]]:
         yield place, value
 
 
+def has_nan(value: Any) -> bool:
+    numbers = (np.asarray(leaf) for _, leaf in leaves(value))
+    return any(each.dtype.kind == "f" and np.isnan(each).any() for each in numbers)
+
+
 def first_opaque(value: Any) -> tuple[Place, Opaque] | None:
     """Returns the first thing in a student's result that was not plain data, with its place."""
     found = ((place, each) for place, leaf in leaves(value) for each in (leaf, *place) if isinstance(each, Opaque))

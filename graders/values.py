@@ -15,7 +15,7 @@ from graders.constant_results import explain_constant, is_constant
 from graders.exercise_error import ExerciseError
 from graders.feedback import differences, patterns
 from graders.grader import Answer, Ask, Case, Check, Function, Grader, Mistake, SimulatedMistake
-from graders.plain import Expected, NotPlain, Numbers, expected_from, first_opaque, matches, mismatches
+from graders.plain import Expected, NotPlain, Numbers, expected_from, first_opaque, has_nan, matches, mismatches
 from graders.precision import LOW_PRECISION, rounding_of
 from graders.reference import Reference
 from graders.report import Difference, Finding
@@ -111,6 +111,9 @@ class Values(Grader):
             # If it raises on the solution's result too, that is the author's fault and gives no verdict.
             self._ask_judge(_call(solution, answer.case), answer.case)
             complaint = "The result is not of the form that the task asks for."
+        # Every comparison with NaN is false, so it slips through a test such as `if loss > target`.
+        if complaint is None and has_nan(answer.value) and not has_nan(_call(solution, answer.case)):
+            complaint = "The result holds NaN, which is not a number."
         if complaint is None:
             return Check({"values": True})
         return Check({"values": False}, complaint=complaint, shown_value=differences.show(answer.value))

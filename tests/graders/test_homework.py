@@ -130,6 +130,17 @@ def test_a_judge_gets_the_result_in_the_types_that_were_returned(sandbox, tmp_pa
     assert graded(sandbox, exercise).feedback.startswith("Passed")
 
 
+def test_nan_does_not_slip_through_a_judge_that_looks_for_faults(sandbox, tmp_path):
+    grader = """
+        def judge(result, x):
+            return "Too far." if abs(result["w"][0] - x) > 1 else None
+        grader = Values(lambda rng: [Case("a", (rng.random(),))], example=(1,), judge=judge)
+    """
+    exercise = write_exercise(tmp_path, "import numpy as np\ndef f(x): return {'w': np.array([x])}", grader)
+    report = graded(sandbox, exercise, "[x]", "[np.nan]")
+    assert (graded(sandbox, exercise).score, report.score) == (1, 0) and "holds NaN" in report.feedback
+
+
 def test_a_broken_judge_gives_no_verdict(sandbox, tmp_path):
     folder = copy_of("judge", tmp_path)
     edit(folder / "grader.py", "np.ravel", "np.unravel")
