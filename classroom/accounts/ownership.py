@@ -52,19 +52,19 @@ def claim_by_copied_link(user: User, copier: User, password_hash: str) -> None:
     elsewhere = user.enrollments.exclude(section__in=sections_taught_by(copier))
     elsewhere.filter(dropped=True, on_hold=False).update(never_accepted=True)
     elsewhere.filter(dropped=False).update(dropped=True, on_hold=True)
-    _replace_credentials(user, password_hash)
+    replace_credentials(user, password_hash)
 
 
 def confirm_address(user: User, password_hash: str | None) -> None:
     """Hands the account to its address's owner: shuts out whoever held it, and opens enrollments on hold."""
     user.email_verified = bool(user.email)
-    _replace_credentials(user, password_hash)
+    replace_credentials(user, password_hash)
     if user.email_verified:
         user.enrollments.filter(on_hold=True, section__archived_at=None).update(dropped=False, on_hold=False)
 
 
-def _replace_credentials(user: User, password_hash: str | None) -> None:
-    # A new hash, even an unusable one, ends every session and every link.
+def replace_credentials(user: User, password_hash: str | None) -> None:
+    """Saves the account with a new hash. Even an unusable one ends every session and every link."""
     user.password = password_hash or make_password(None)
     user.save()
     for model in apps.get_models():

@@ -12,10 +12,9 @@ from ..accounts.mail import invite_by_mail
 from ..accounts.ownership import must_accept
 from ..models import Enrollment, Role, Section, User
 from ..sections.lifecycle import lock, log, require_unarchived
-from ..sections.members import new_enrollment
+from ..sections.members import ROSTER_DETAILS, new_enrollment
 from .reading import Entry, Roster
 
-DETAILS = {"student_id": "Student ID", "group": "Group", "canvas_id": "Canvas ID", "login": "Canvas login"}
 BATCH = 2000
 
 
@@ -72,7 +71,7 @@ def apply(section: Section, roster: Roster, invite: bool = False, by: User | Non
     Enrollment.objects.bulk_create(enrollments, BATCH, ignore_conflicts=True)
     # An insert that conflicts updates many rows far faster than bulk_update does.
     Enrollment.objects.bulk_create(
-        writes.enrollments, BATCH, update_conflicts=True, update_fields=DETAILS, unique_fields=["pk"]
+        writes.enrollments, BATCH, update_conflicts=True, update_fields=ROSTER_DETAILS, unique_fields=["pk"]
     )
     User.objects.bulk_create(writes.renamed, BATCH, update_conflicts=True, update_fields=["name"], unique_fields=["pk"])
     if plan.added or plan.changed:
@@ -128,7 +127,7 @@ def _update(enrollment: Enrollment, entry: Entry, writes: _Writes) -> list[str]:
     user, notes = enrollment.user, []
     for name, new in _details(entry).items():
         if new and new != (old := getattr(enrollment, name)):
-            notes.append(f"{DETAILS[name]}: {old or 'none'} → {new}")
+            notes.append(f"{ROSTER_DETAILS[name]}: {old or 'none'} → {new}")
             setattr(enrollment, name, new)
     if notes:
         writes.enrollments.append(enrollment)
@@ -147,7 +146,7 @@ def _accounts(entries: list[Entry]) -> dict[str, User]:
 
 
 def _details(entry: Entry) -> dict[str, str]:
-    return {name: getattr(entry, name) for name in DETAILS}
+    return {name: getattr(entry, name) for name in ROSTER_DETAILS}
 
 
 def _outcome(entry: Entry, note: str) -> Outcome:

@@ -5,13 +5,15 @@ from django.contrib.auth.hashers import make_password
 from django.db import transaction
 
 from ..accounts.mail import invite_by_mail, on_its_way
-from ..accounts.ownership import must_accept, sections_taught_by, why_no_copied_link
+from ..accounts.ownership import must_accept, replace_credentials, sections_taught_by, why_no_copied_link
 from ..links import acceptance_link, copied_link
 from ..models import Enrollment, Role, Section, User
 from ..refusals import Refused
 from ..search import plain
 from .lifecycle import lock, log, save_and_log
 
+# The fields of an enrollment that a roster fills, with their labels.
+ROSTER_DETAILS = {"student_id": "Student ID", "group": "Group", "canvas_id": "Canvas ID", "login": "Canvas login"}
 NEEDS_INSTRUCTOR = "A section needs an instructor who has signed in and still can. Add one, and wait until they have."
 
 
@@ -91,6 +93,30 @@ def restore(enrollment: Enrollment, by: User) -> None:
         held = enrollment.never_accepted and must_accept(enrollment.user, enrollment.section)
         enrollment.dropped, enrollment.on_hold, enrollment.never_accepted = held, held, False
         save_and_log(enrollment, "Restored", "dropped", "on_hold", "never_accepted", by=by)
+
+
+def may_free_address(enrollment: Enrollment, by: User) -> bool:
+    """Says whether somebody only typed this account's address, and `by` teaches every section that it is in."""
+    user = enrollment.user
+    is_in_use = not (user.is_unclaimed or enrollment.on_hold or enrollment.section.archived_at)
+    return is_in_use and not why_no_copied_link(user, by)
+
+
+@transaction.atomic
+def free_address(enrollment: Enrollment, by: User) -> Enrollment:
+    """Gives the address and the roster's details to a new account, so that their owner inherits nobody's work."""
+    section, user = enrollment.section, enrollment.user
+    lock(section)
+    if not (user.email and may_free_address(enrollment, by)):
+        raise Refused("Only the site's operator can take the address from this account.", 403)
+    email, user.email = user.email, None
+    replace_credentials(user, None)
+    details = {name: getattr(enrollment, name) for name in ROSTER_DETAILS}
+    section.enrollments.filter(pk=enrollment.pk).update(dropped=True, **dict.fromkeys(details, ""))
+    log(enrollment, f"Dropped, and {email} given to its owner", by)
+    owner = Enrollment.objects.create(section=section, user=_account_for(email, "", section), **details)
+    log(owner, f"Added in place of an account named “{user.name}”, which had used this address", by)
+    return owner
 
 
 def working_instructors(section: Section) -> list[User]:

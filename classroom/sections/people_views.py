@@ -81,6 +81,10 @@ def person(request: HttpRequest, me: Enrollment, pk: int) -> HttpResponse:
     form = PersonForm(request.POST if action == "save" else None, instance=me.section.enrollments.get(pk=pk))
     if action and enrollment.pk == me.pk and "sure" not in request.POST and _steps_down(action, form):
         return _ask_before_stepping_down(request, me, action)
+    if action == "free":
+        owner = members.free_address(enrollment, me.user)
+        messages.success(request, f"The address has a new account, with no work. {members.send_invitation(owner)}")
+        return redirect("person", me.section.slug, owner.pk)
     link = members.link_for(enrollment, me.user) if action == "link" else ""
     if request.method == "POST" and not link and not form.errors:
         messages.success(request, _act(action, form, me.user))
@@ -92,6 +96,7 @@ def person(request: HttpRequest, me: Enrollment, pk: int) -> HttpResponse:
         "form": form,
         "link": link,
         "no_link": members.why_no_link(enrollment, me.user),
+        "may_free_address": members.may_free_address(enrollment, me.user),
         "is_awaited": members.awaits_invitation(enrollment),
         "unsent": me.section.outgoing_mail.filter(email=enrollment.user.email).exclude(problem="").last(),
         "changes": enrollment.changes.filter(assignment=None).select_related("made_by"),

@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from classroom.links import sign_in_link
-from classroom.models import Role, User
+from classroom.models import Role, User, Work
 from gdcourse.cli import main
 from tests.classroom.visitors import (
     PASSWORD,
@@ -51,6 +51,20 @@ def test_typing_a_rostered_address_at_any_join_link_gives_nothing(ida, max_):
         assert "ask your instructor" in response.text
         assert who(response.client) is None
     assert User.objects.get(email=SAM).is_unclaimed
+
+
+def test_the_owner_of_an_address_that_a_classmate_took_gets_it_without_their_work(ida, max_):
+    classmate = sign_up(ida.section, SAM).client
+    ida.section.enrollments.filter(user__email=SAM).update(student_id="17")
+    taken = ida.section.enrollments.get(user__email=SAM)
+    Work.objects.create(enrollment=taken, assignment=ida.section.assignments.first())
+    assert act(ida, add(ida, max_.user.email), "free").status_code == 403
+
+    act(ida, taken, "free")
+    own = ida.section.enrollments.get(student_id="17")
+    assert who(use(copy_link(ida, own)).client) == SAM and who(classmate) is None
+    assert not own.work.exists() and Work.objects.get().enrollment.dropped
+    assert act(ida, taken, "free").status_code == 403
 
 
 @pytest.mark.parametrize("victim", ["instructor", "operator", "rostered", "invited", "joined", "dropped", "platform"])
