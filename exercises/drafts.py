@@ -1,14 +1,21 @@
-"""Keeping what a student has typed, without letting an old tab overwrite a newer one's work."""
+"""Keeping what a student has typed, without letting an old tab overwrite a newer one's work.
+
+When a timed test ends, the draft is submitted for the student.
+"""
+
+from contextlib import suppress
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from classroom.models import Assignment, Enrollment
+from classroom.models import Assignment, Enrollment, Work
 from classroom.refusals import Refused
-from graders.source import CODE_BYTES
+from classroom.work import attempts_used, own_terms
+from graders.source import CODE_BYTES, Rejected
 
 from .models import Draft, SetAsideDraft, Submission
+from .submitting import submit
 
 # Room for code that is too large to submit, so that it can be cut down later.
 DRAFT_BYTES = 4 * CODE_BYTES
@@ -23,11 +30,42 @@ def draft_of(enrollment: Enrollment, assignment: Assignment) -> Draft | None:
 def save_draft(enrollment: Enrollment, assignment: Assignment, code: str, tab: str, base: int, revision: int) -> Draft:
     """`base` is the last revision that the tab has seen. Returns the current draft, which may be another tab's."""
     whose = {"enrollment": enrollment, "assignment": assignment}
-    fields = {"code": _storable(code), "tab": tab, "revision": revision, "saved_at": timezone.now()}
+    now = timezone.now()
+    fields = {"code": _storable(code), "tab": tab, "revision": revision, "saved_at": now, "hand_in_at": None}
+    if assignment.time_limit_minutes and (ends_at := own_terms(enrollment, assignment).ends_at):
+        if now <= ends_at:
+            fields["hand_in_at"] = ends_at
+        else:  # What was typed in time is about to be overwritten.
+            for draft in Draft.objects.filter(hand_in_at__isnull=False, **whose):
+                _hand_in(draft)
     # A tab may follow itself, since the answer to its last save can be lost on the way.
     if Draft.objects.filter(Q(revision=base) | Q(tab=tab), revision__lt=revision, **whose).update(**fields):
         return Draft(**whose, **fields)
     return Draft.objects.get_or_create(**whose, defaults=fields)[0]
+
+
+def hand_in_drafts() -> None:
+    """Submits the draft of each student whose time in a timed test has run out."""
+    now = timezone.now()
+    for draft in Draft.objects.filter(hand_in_at__lt=now).select_related("enrollment", "assignment__section"):
+        ends_at = own_terms(draft.enrollment, draft.assignment).ends_at
+        if ends_at and ends_at < now:
+            _hand_in(draft)
+            ends_at = None
+        # The student may have been given more minutes since, or the test may have lost its time limit.
+        Draft.objects.filter(pk=draft.pk, revision=draft.revision).update(hand_in_at=ends_at)
+
+
+def _hand_in(draft: Draft) -> None:
+    """Submits the draft as of when it was saved, unless it adds nothing or could lower the grade."""
+    student, assignment = draft.enrollment, draft.assignment
+    if assignment.policy == Assignment.Policy.LATEST and attempts_used(student, assignment):
+        return
+    later = Work.objects.filter(enrollment=student, assignment=assignment, created_at__gt=draft.saved_at)
+    # A draft gets no further than the student would have, for instance with no attempt left.
+    with suppress(Refused, Rejected):
+        if not (later.exists() or _was_submitted(draft.code, student.pk, assignment.pk)):
+            submit(student, assignment, draft.code, f"draft {draft.revision}", arrived_at=draft.saved_at)
 
 
 def set_aside_drafts(enrollment: Enrollment, assignment: Assignment) -> QuerySet[SetAsideDraft]:

@@ -57,6 +57,8 @@ class Draft(models.Model):
     revision = models.PositiveIntegerField()
     tab = models.CharField(max_length=32)
     saved_at = models.DateTimeField(default=timezone.now)
+    # For text that was saved during a timed test: when the student's time ends, as far as was known.
+    hand_in_at = models.DateTimeField(null=True, blank=True, db_index=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["enrollment", "assignment"], name="one_draft")]

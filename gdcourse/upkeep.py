@@ -12,6 +12,7 @@ from django.db import connection
 from classroom.accounts.mail import send_waiting_mail
 from classroom.accounts.throttle import forget_old_tries
 from classroom.catalog import follow_courses
+from exercises.drafts import hand_in_drafts
 from exercises.queue import retry_mended_exercises
 from gdcourse.hosting.processes import is_stopping
 from gdcourse.hosting.workers import pass_wakeups_to_celery, wake_celery_for_waiting_work
@@ -31,6 +32,7 @@ def upkeep() -> None:
         (send_scores, 1),
         (sync_classes, 3),
         (follow_courses, 1),
+        (hand_in_drafts, 2),
         (retry_mended_exercises, 5),
         (forget_old_tries, 3600),
         (forget_old_launches, 3600),

@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 
 from classroom.catalog import assignment_in
 from classroom.models import Work
+from classroom.work import start_test
+from quizzes.models import Answer
 
 
 @pytest.fixture
@@ -105,11 +107,16 @@ def test_a_visitor_checks_one_question_in_a_lesson_and_keeps_the_other_choices(s
     expect(last).to_contain_text("✗ Not right.")
 
 
-def test_a_written_answer_has_a_preview_and_outlasts_a_reload(page, open_quiz, assert_accessible):
+def test_a_written_answer_has_a_preview_and_outlasts_its_tab(page, open_quiz, assert_accessible):
     written = open_quiz("better-steps").last
     written.get_by_label("Your answer").fill("It takes $\\sqrt{\\kappa}$ <b>steps</b>.")
     expect(written.locator(".question-preview msqrt")).to_be_visible()
+    page.evaluate("sessionStorage.clear()")
     page.reload()
+    with page.expect_event("dialog") as asked:
+        page.once("dialog", lambda dialog: dialog.dismiss())
+        page.locator("form[action='/accounts/logout/']").evaluate("form => form.requestSubmit()")
+    assert "not sent a written answer" in asked.value.message
     expect(written.locator(".question-preview")).to_contain_text("<b>steps</b>")
     assert_accessible()
     written.get_by_role("button", name="Send answer").dblclick()
@@ -149,3 +156,15 @@ def test_text_that_was_being_written_at_the_deadline_stays_on_the_page(page, ope
     student.section.assignments.update(due_at=timezone.now())
     page.evaluate("dispatchEvent(new Event('focus'))")
     expect(written.get_by_label("was not sent")).to_have_value("Half a thought")
+
+
+def test_answers_that_were_filled_in_are_sent_as_a_timed_test_ends(page, open_quiz, student):
+    student.section.assignments.update(is_test=True, time_limit_minutes=1, due_at=timezone.now() + timedelta(days=1))
+    start_test(student, assignment_in(student.section, "quiz", "better-steps"))
+    questions = open_quiz("better-steps")
+    page.get_by_role("radio").first.check()
+    questions.last.get_by_label("Your answer").fill("Half a thought")
+    student.adjustments.update(started_at=timezone.now() - timedelta(seconds=55))
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(page.get_by_text("Answer saved.")).to_have_count(2)
+    assert Answer.objects.count() == 2 and Answer.objects.latest("pk").response == ["Half a thought"]

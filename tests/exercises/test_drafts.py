@@ -1,8 +1,12 @@
+from datetime import timedelta
+
 import pytest
+from django.utils import timezone
 
 from classroom.models import Work
-from exercises.drafts import MOST_SET_ASIDE
-from exercises.models import Draft, SetAsideDraft
+from classroom.work import start_test
+from exercises.drafts import MOST_SET_ASIDE, hand_in_drafts
+from exercises.models import Draft, SetAsideDraft, Submission
 from exercises.prompts import exercise_of
 from exercises.submitting import submit
 from tests.exercises.setting_up import PAGE
@@ -82,3 +86,53 @@ def test_the_newest_earlier_drafts_are_kept(client):
         set_aside(client, f"x = {number}")
     kept = set(SetAsideDraft.objects.values_list("code", flat=True))
     assert kept == {f"x = {number}" for number in range(MOST_SET_ASIDE + 1)} - {"x = 1"}
+
+
+@pytest.fixture
+def codes_after(monkeypatch, student, batch_gd):
+    """The student starts a test of 30 minutes. `codes_after(n)` lets n minutes pass, and returns what is submitted."""
+    now = timezone.now()
+    monkeypatch.setattr("django.utils.timezone.now", lambda: now)
+    batch_gd.is_test, batch_gd.time_limit_minutes, batch_gd.due_at = True, 30, now + timedelta(days=1)
+    batch_gd.save()
+    start_test(student, batch_gd)
+
+    def codes_after(minutes, upkeep=hand_in_drafts):
+        nonlocal now
+        now += timedelta(minutes=minutes)
+        upkeep()
+        return [each.code for each in Submission.objects.order_by("pk")]
+
+    return codes_after
+
+
+def test_the_draft_is_submitted_once_when_the_students_own_time_ends(client, student, codes_after):
+    save(client, "in_time")
+    student.adjustments.update(extra_minutes=10)
+    assert codes_after(31) == []
+    assert codes_after(10) == codes_after(1) == ["in_time"]
+    assert Work.objects.get().created_at == Draft.objects.get().saved_at
+
+
+def test_typing_on_after_the_end_neither_counts_nor_loses_what_was_typed_in_time(client, codes_after):
+    save(client, "in_time")
+    assert codes_after(31, lambda: save(client, "too_late", revision=2)) == codes_after(1) == ["in_time"]
+
+
+@pytest.mark.parametrize(
+    ("rules", "draft", "is_submitted"),
+    [
+        ({}, "more", True),
+        ({}, "sent", False),
+        ({"policy": "latest"}, "more", False),
+        ({"attempt_limit": 1}, "more", False),
+    ],
+)
+def test_a_draft_never_repeats_or_displaces_a_submission(
+    client, student, batch_gd, codes_after, rules, draft, is_submitted
+):
+    student.section.assignments.update(**rules)
+    submit(student, batch_gd, "sent")
+    save(client, draft)
+    assert codes_after(31) == ["sent", draft][: 1 + is_submitted]
+    assert Draft.objects.get().hand_in_at is None

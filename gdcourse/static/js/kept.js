@@ -25,6 +25,9 @@ function keptIn(storage) {
   };
 }
 
+// The start of the key of a quiz's written answer that has not been sent.
+export const UNSENT_ANSWER = "answer:";
+
 export const keptInTab = keptIn("sessionStorage");
 export const keptInBrowser = keptIn("localStorage");
 

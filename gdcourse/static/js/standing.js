@@ -1,9 +1,11 @@
 // <work-standing>: a student's points, times and attempts, and the clock of a timed test. It asks the site again when
-// the reader returns and when a deadline passes. It fires `standing-changed`, and `time-running-out` with the minutes.
+// the reader returns and when a deadline passes. It fires `standing-changed`, `time-running-out` with a warning, and
+// `time-ending` in the last seconds.
 
 import { onReturn } from "./returning.js";
 
 const WARN_AT_MINUTES = [1, 5];
+const LAST_SECONDS = 5;
 const RETRY_AFTER = 15_000;
 
 /** The site sends seconds from now, since the computer's own clock may be wrong. */
@@ -19,6 +21,7 @@ class WorkStanding extends HTMLElement {
   #asksAt;
   #endsAt;
   #warnedAt = Infinity;
+  #isEnding = false;
   #requests = 0;
   #leaving;
   #announcer = Object.assign(document.createElement("p"), { className: "visually-hidden", role: "status" });
@@ -82,6 +85,15 @@ class WorkStanding extends HTMLElement {
       this.dispatchEvent(new CustomEvent("time-running-out", { bubbles: true, detail: this.#announcer.textContent }));
     }
     this.#warnedAt = minutes;
+    const wasEnding = this.#isEnding;
+    this.#isEnding = seconds > 0 && seconds <= LAST_SECONDS;
+    if (this.#isEnding && !wasEnding) this.#announceEnding();
+  }
+
+  /** Asks the site first, since staff may have given more minutes. */
+  async #announceEnding() {
+    await this.refresh();
+    if (this.#isEnding) this.dispatchEvent(new Event("time-ending", { bubbles: true }));
   }
 }
 

@@ -1,7 +1,7 @@
 // Sends a quiz's forms without a reload, and keeps the quiz up to date. Every reply is the quiz's own page, from which
 // the changed parts are taken.
 
-import { keptInTab } from "./kept.js";
+import { keptInBrowser, UNSENT_ANSWER } from "./kept.js";
 import { onReturn } from "./returning.js";
 
 const PREVIEW_AFTER_MS = 500;
@@ -12,19 +12,30 @@ let previewTimer;
 const pageOf = async (reply) => new DOMParser().parseFromString(await reply.text(), "text/html");
 const questionsOf = (quiz) => [...quiz.querySelectorAll(".question")];
 const askedIn = (quiz) => questionsOf(quiz).map((each) => each.dataset.seen).join();
-const draftKey = (form) => `${form.action} ${form.elements.seen.value}`;
+const draftKey = (form) => `${UNSENT_ANSWER}${form.action} ${form.elements.seen.value}`;
 
 function post(form, more = {}) {
   const body = new URLSearchParams([...new FormData(form), ...Object.entries(more)]);
   return fetch(form.action, { method: "POST", body });
 }
 
-document.addEventListener("submit", async (event) => {
-  const form = event.target;
-  const quiz = form.closest(".quiz");
-  if (!quiz || !form.matches(".question, .quiz-again")) return;
+document.addEventListener("submit", (event) => {
+  if (!event.target.matches(".quiz :is(.question, .quiz-again)")) return;
   event.preventDefault();
-  if (form.hasAttribute("aria-busy")) return;
+  send(event.target);
+});
+
+// Only in a first attempt, since an unfinished answer in a later one could take the place of a better one.
+document.addEventListener("time-ending", async ({ target }) => {
+  const quiz = target.closest(".quiz[data-attempt='1']");
+  for (const form of quiz ? questionsOf(quiz) : []) {
+    if (new FormData(form).get("response")?.trim()) await send(form);
+  }
+});
+
+async function send(form) {
+  const quiz = form.closest(".quiz");
+  if (!quiz || form.hasAttribute("aria-busy")) return;
   form.setAttribute("aria-busy", "true");
   answersSent++;
   try {
@@ -32,7 +43,7 @@ document.addEventListener("submit", async (event) => {
     if (reply.headers.get("Content-Type") === "application/json") return say(form, (await reply.json()).detail);
     const page = await pageOf(reply);
     if (page.getElementById(quiz.id)) {
-      if (reply.ok && form.elements.seen) keptInTab.remove(draftKey(form));
+      if (reply.ok && form.elements.seen) keptInBrowser.remove(draftKey(form));
       update(quiz.id, page, form);
       focusOnNews(document.getElementById(quiz.id), form);
     } else if (reply.status >= 500) say(form, "The server did not answer. Please try again.");
@@ -43,7 +54,7 @@ document.addEventListener("submit", async (event) => {
     form.removeAttribute("aria-busy");
     answersSent++;
   }
-});
+}
 
 /** Brings a quiz up to date with `page`, and keeps what is ticked or typed in the questions that are still open. */
 function update(id, page, sentForm) {
@@ -93,7 +104,7 @@ const catchUpAll = () => document.querySelectorAll(".quiz[data-url]").forEach(ca
 document.addEventListener("standing-changed", catchUpAll);
 onReturn(catchUpAll);
 
-// Written answers: the draft outlives a reload, and its preview follows the typing.
+// Written answers: the draft outlives its tab, and its preview follows the typing.
 
 async function preview(form) {
   const typed = form.elements.response.value;
@@ -113,7 +124,7 @@ function showUnsent(field, question) {
 
 function restoreDrafts() {
   for (const field of document.querySelectorAll(".question textarea[name]")) {
-    const draft = keptInTab.get(draftKey(field.form));
+    const draft = keptInBrowser.get(draftKey(field.form));
     if (draft === null || draft === field.value) continue;
     field.value = draft;
     preview(field.form);
@@ -123,7 +134,8 @@ restoreDrafts();
 
 document.addEventListener("input", ({ target }) => {
   if (!target.matches(".question textarea")) return;
-  keptInTab.set(draftKey(target.form), target.value);
+  if (target.value) keptInBrowser.set(draftKey(target.form), target.value);
+  else keptInBrowser.remove(draftKey(target.form));
   clearTimeout(previewTimer);
   previewTimer = setTimeout(() => preview(target.form), PREVIEW_AFTER_MS);
 });

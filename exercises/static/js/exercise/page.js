@@ -202,7 +202,7 @@ document.addEventListener("standing-changed", () => {
 });
 document.addEventListener("time-running-out", ({ detail }) => {
   if (byId("unsubmitted").hidden) return;
-  say(`${detail} The code in the editor counts only if you submit it.`, { tone: "warning", topic: "time" });
+  say(`${detail} You have not submitted the code in the editor.`, { tone: "warning", topic: "time" });
 });
 
 showPanel(layout.dataset.panel);
