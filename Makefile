@@ -9,8 +9,11 @@ install: .venv/installed
 run: install
 	@$(BIN)/gdcourse serve --port $(PORT)
 
+# Tests start many interpreters, and without cached bytecode each would compile the project again.
+unexport PYTHONDONTWRITEBYTECODE
+
 test: .venv/installed-dev
-	$(BIN)/pytest -n 3 --dist worksteal -m 'not drill'
+	$(BIN)/pytest -n 3 --dist worksteal --no-migrations -m 'not drill'
 
 drills: .venv/installed-dev
 	$(BIN)/pytest -n 2 --dist loadscope -m drill

@@ -1,11 +1,14 @@
 """The real settings, on scratch data. TEST_DATABASE_URL runs the same tests on PostgreSQL."""
 
 import atexit
+import gc
 import os
 import shutil
 import tempfile
 from pathlib import Path
 
+# At Python's usual pace, collecting garbage takes a tenth of the tests' time.
+gc.set_threshold(50_000, 20)
 for name in [name for name in os.environ if name.startswith("GDCOURSE_")] + ["DATABASE_URL", "REDIS_URL", "EMAIL_URL"]:
     os.environ.pop(name, None)
 scratch = os.environ["GDCOURSE_DATA_DIR"] = tempfile.mkdtemp(prefix="gdcourse-tests-")

@@ -1,5 +1,6 @@
 import shutil
 import threading
+from pathlib import Path
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -9,10 +10,13 @@ from exercises.queue import drain
 from exercises.wakeup import wait_for_wakeups, wake_workers
 from tests.browser.editor import open_editor
 
-WCAG_22_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
+AXE = Axe().axe_script
+FIND_VIOLATIONS = Path(__file__).with_name("accessibility.js").read_text()
 UNUSED_FEATURES = [
     # Nobody sees the address bar's pop-ups, which cost a second of CPU in each test.
     *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup"),
+    # Each of these starts processes or frames that the tests do not need.
+    *("SpareRendererForSitePerProcess", "RenderDocument", "InitialWebUI", "WebUIReloadButton"),
     # This list replaces Playwright's, so it repeats what keeps pages steady and the browser off the network.
     *("AvoidUnnecessaryBeforeUnloadCheckSync", "DestroyProfileOnBrowserClose", "HttpsUpgrades", "PaintHolding"),
     *("AimEnabled", "MediaRouter", "NetworkTimeServiceQuerying", "OptimizationHints", "PreconnectToSearch"),
@@ -24,8 +28,29 @@ def browser_type_launch_args(browser_type_launch_args):
     chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     if not chromium:
         pytest.skip("Chromium is not installed")
-    switches = ["--disable-gpu", "--disable-quic", f"--disable-features={','.join(UNUSED_FEATURES)}"]
+    switches = ["--disable-gpu", "--in-process-gpu", "--disable-quic", "--process-per-site"]
+    switches.append(f"--disable-features={','.join(UNUSED_FEATURES)}")
     return browser_type_launch_args | {"executable_path": chromium, "args": switches}
+
+
+@pytest.fixture
+def context(browser, live_server):
+    """Tests share a context, since a new process with empty caches costs more than most of them do.
+
+    Its first tab keeps the process alive, and wipes what a test has stored.
+    """
+    if not browser.contexts:
+        browser.new_context().new_page().goto(f"{live_server.url}/static/css/theme.css")
+    context = browser.contexts[0]
+    yield context
+    first_tab, *others = context.pages
+    for tab in others:
+        tab.close()
+    context.clear_cookies()
+    context.set_offline(False)
+    # A fake clock cannot be taken out again.
+    if "native code" not in first_tab.evaluate("localStorage.clear(), String(Date)"):
+        context.close()
 
 
 @pytest.fixture
@@ -80,8 +105,10 @@ def exercise_url(site, page, sign_in, student, batch_gd):
 @pytest.fixture
 def assert_accessible(page):
     def assert_accessible():
-        results = Axe().run(page, options={"runOnly": WCAG_22_AA, "resultTypes": ["violations"]})
-        assert results.violations_count == 0, results.generate_report()
+        if page.evaluate("!window.axe"):
+            page.evaluate(AXE)
+        violations = page.evaluate(FIND_VIOLATIONS)
+        assert not violations, "\n".join(violations)
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), "the page scrolls sideways"
 
     return assert_accessible

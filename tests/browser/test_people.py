@@ -6,7 +6,12 @@ from classroom.models import Section, User
 from tests.classroom.visitors import PASSWORD
 
 
-@pytest.mark.browser_context_args(timezone_id="Europe/Lisbon", viewport={"width": 390, "height": 800})
+@pytest.fixture
+def context(browser):
+    with browser.new_context(timezone_id="Europe/Lisbon", viewport={"width": 390, "height": 800}) as context:
+        yield context
+
+
 def test_a_newcomer_sets_the_site_up_imports_a_roster_and_a_student_joins(site, page, assert_accessible):
     def introduce(name):
         page.get_by_label("Your name").fill(name)

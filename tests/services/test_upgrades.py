@@ -6,6 +6,7 @@ import subprocess
 from contextlib import closing
 
 import pytest
+from django.core.management import call_command
 
 from benchmarks.browser import Browser
 from benchmarks.programs import postgres_programs
@@ -46,3 +47,9 @@ def test_a_releases_site_upgrades_with_its_grades_and_reports_whole(release, on_
             assert (served["code"], served["report"]) == (code, json.loads(report) | {"location": None})
             assert b'class="report' in instructor.open(f"/sections/demo/submissions/{pk}/")
         assert len(stored) > 20
+
+
+def test_the_migrations_lead_to_todays_models(db, settings):
+    """`make test` makes its tables straight from the models, which is quicker."""
+    settings.MIGRATION_MODULES = {}
+    call_command("makemigrations", check=True, dry_run=True)
