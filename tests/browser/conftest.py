@@ -49,7 +49,7 @@ def context(browser, live_server):
     context.clear_cookies()
     context.set_offline(False)
     # A fake clock cannot be taken out again.
-    if "native code" not in first_tab.evaluate("localStorage.clear(), String(Date)"):
+    if "native code" not in first_tab.evaluate("localStorage.clear(), String(setTimeout)"):
         context.close()
 
 
