@@ -7,7 +7,7 @@ from dataclasses import replace
 from django.db.models import QuerySet
 
 from classroom.batches import update_each
-from classroom.models import Work
+from classroom.models import Assignment, Work
 from classroom.rescoring import NewScores
 from classroom.terms import Terms
 from classroom.work import lock_student, own_terms
@@ -50,9 +50,9 @@ def save_delayed_score(submission_id: int, score: float, uses_attempt: bool) -> 
     work = Work.objects.get(pk=submission_id)
     lock_student(work.enrollment_id)
     own_work = Work.objects.filter(enrollment=work.enrollment_id, assignment=work.assignment_id)
-    # These made way for work that had no score yet, which may now turn out to need no attempt.
+    # These may have made way for work that had no score yet, and that now turns out to need no attempt.
     replaced = Grading.objects.filter(submission__work__in=own_work.filter(was_replaced=True), is_current=True)
-    scores = scores_in(replaced) | {submission_id: (score, uses_attempt)}
+    scores = scores_in(replaced.filter(status=Grading.Status.GRADED)) | {submission_id: (score, uses_attempt)}
     own_work.filter(pk=submission_id).update(only_raises=True)
     save_scores(scores, beyond_limit(own_work, scores))
 
@@ -63,7 +63,7 @@ def scores_in(gradings: QuerySet[Grading]) -> dict[int, tuple[float, bool]]:
 
 
 def beyond_limit(work: QuerySet[Work], scores: NewScores) -> set[int]:
-    """Returns the submissions that had no attempt and now need one, which other work has taken."""
+    """Returns the submissions for which no attempt is left, once some that had none have their new `scores`."""
     work = work.filter(is_practice=False, assignment__attempt_limit__isnull=False)
     pieces_of = defaultdict(list)
     for piece in work.filter(enrollment__in=work.filter(uses_attempt=False).values("enrollment")).order_by("pk"):
@@ -73,20 +73,31 @@ def beyond_limit(work: QuerySet[Work], scores: NewScores) -> set[int]:
     replaced: set[int] = set()
     for pieces in pieces_of.values():
         if not (student := pieces[0].enrollment).is_staff:
-            replaced |= _left_without_attempt(pieces, own_terms(student, pieces[0].assignment))
-    return replaced & set(scores)
+            replaced |= _left_without_attempt(pieces, own_terms(student, pieces[0].assignment), scores)
+    return replaced
 
 
-def _left_without_attempt(pieces: list[Work], terms: Terms) -> set[int]:
-    """Work keeps an attempt that it has. Those that are left go to the least late, and of these to the newest."""
-    taken = {each.attempt_key for each in pieces if each.uses_attempt}
+def _left_without_attempt(pieces: list[Work], terms: Terms, scores: NewScores) -> set[int]:
+    """The attempts go to the earliest work, as if we had never failed, except where that could lower the grade."""
+
+    def earned(key: int) -> float:
+        results = [(each, scores.get(each.pk, (each.score,))[0]) for each in pieces if each.attempt_key == key]
+        return max((score or 0) * terms.share_at(each.created_at) for each, score in results)
+
     # Where only the last piece was delayed, it was within the limit when it came, even if that has been lowered since.
     if all(each.uses_attempt and not each.only_raises for each in pieces[:-1]) and not pieces[-1].was_replaced:
         return set()
-    for piece in sorted(pieces, key=lambda each: (terms.share_at(each.created_at), each.pk), reverse=True):
-        if not terms.attempt_limit or len(taken) < terms.attempt_limit:
-            taken.add(piece.attempt_key)
-    return {each.pk for each in pieces if each.attempt_key not in taken}
+    keys, limit = list(dict.fromkeys(each.attempt_key for each in pieces)), terms.attempt_limit or len(pieces)
+    taken = {each.attempt_key for each in pieces if each.uses_attempt}
+    for key in [key for key in keys[:limit] if key not in taken]:
+        if len(taken) < limit:
+            taken.add(key)
+        elif pieces[0].assignment.policy == Assignment.Policy.BEST:
+            # Later work was graded meanwhile, and makes way only for work that earns more.
+            weakest = min(taken.intersection(keys[limit:]), key=earned)
+            if earned(key) > earned(weakest):
+                taken = taken - {weakest} | {key}
+    return {each.pk for each in pieces if each.attempt_key not in taken and (each.pk in scores or each.uses_attempt)}
 
 
 def save_scores(scores: NewScores, replaced: set[int]) -> None:
