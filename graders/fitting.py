@@ -42,12 +42,15 @@ def _parameters(answer: Answer) -> Array | None:
     return None if w is None or b is None else np.append(w, b)
 
 
-def _excess(answer: Answer, scaler: Function = lambda A: (0, 1)) -> float:
-    """Returns the loss on features scaled in this way, as a multiple of the least."""
+def _losses(answer: Answer, scaler: Function = lambda A: (0, 1)) -> tuple[float, float]:
+    """Returns the student's loss on features scaled in this way, and the least."""
     descent, theta = _descent(answer.case, scaler), _parameters(answer)
-    if theta is None:
-        return np.inf
-    return float(np.nan_to_num(descent.losses(theta) / descent.losses(_best(descent)), nan=np.inf))
+    own, least = descent.losses(np.array([np.nan * descent.theta0 if theta is None else theta, _best(descent)]))
+    return (np.inf if np.isnan(own) else own), least
+
+
+def _excess(answer: Answer, scaler: Function = lambda A: (0, 1)) -> float:
+    return float(np.divide(*_losses(answer, scaler)))
 
 
 def _is_solved_for(answers: Sequence[Answer]) -> bool:
@@ -84,11 +87,10 @@ class FitGrader(Grader):
         return [self._check(answer, solved) for answer in answers]
 
     def _check(self, answer: Answer, solved: bool) -> Check:
-        descent, excess = _descent(answer.case), _excess(answer)
-        least = descent.losses(_best(descent))
+        own, least = _losses(answer)
         limit = f"at most {self.within * least:.5g}" + ", by stochastic descent" * solved
-        actual = "w and b cannot be read" if _parameters(answer) is None else f"{excess * least:.5g}"
-        right = bool(excess <= self.within) and not solved
+        actual = "w and b cannot be read" if _parameters(answer) is None else f"{own:.5g}"
+        right = bool(own / least <= self.within) and not solved
         return Check({"values": right}, lambda: Difference(answer.case.kind, "Mean squared error", limit, actual))
 
     def earns_credit(self, answers: Sequence[Answer], solution: Function) -> bool:

@@ -43,31 +43,33 @@ class GradientGrader(Values):
     def _factors(self) -> list[gradient.GradientFactor]:
         return gradient.with_every_constant(gradient.ROW_DIVISORS if self.each_example else gradient.DIVISORS)
 
-    def _rows(self, variants: Sequence[Variant], case: Case) -> Array:
-        descent = changed(Descent(*case.arguments), variants)
+    def _rows(self, descent: Descent) -> Array:
         theta = descent.theta0
         return descent.example_gradients(theta) if self.each_example else descent.gradients(theta[None])
 
     def recognise(self, answers: Sequence[Answer], solution: Function) -> list[Finding]:
-        if rule := simplest_rule([(), *zip(VARIANTS)], partial(self._factor, answers)):
+        results = [(each.case.kind, Descent(*each.case.arguments), numbers(each.value)) for each in answers]
+        if rule := simplest_rule([(), *zip(VARIANTS)], lambda variants, _: self._factor(results, variants)):
             return in_words(without_hidden(rule.with_factors(subject="result").hypotheses))
-        descents = [(Descent(*answer.case.arguments), answer.value) for answer in answers]
-        if all(_from_square_residual(*each) for each in descents):
+        if all(_from_square_residual(descent, value) for _, descent, value in results):
             return [gradient.BROADCAST_RESIDUAL.found(f"You return {describe(answers[0].value)}.")]
-        minima = ((best, value) for descent, value in descents if (best := closed_form(descent)) is not None)
+        minima = ((best, value) for _, descent, value in results if (best := closed_form(descent)) is not None)
         if all(close(shaped(value, best.shape), best, 1e-6) for best, value in minima):
             return [CLOSED_FORM.found("You return the minimum, where the task asks for the gradient at theta.")]
         return super().recognise(answers, solution)
 
-    def _factor(self, answers: Sequence[Answer], variants: Sequence[Variant]) -> StepRule | None:
+    def _factor(self, results: Sequence[tuple[str, Descent, Any]], variants: Sequence[Variant]) -> StepRule | None:
         fits: list[Fit] = []
-        for answer in reversed(answers):  # The last tables have the most columns, so a wrong variant fails soonest.
-            descent = Descent(*answer.case.arguments)
-            pairs = _in_one_shape(answer.value, self._rows(variants, answer.case))
-            ratios = (Ratios.between(own, right, self.precision * abs(own).max()) for own, right in pairs)
-            if not (fitted := next(filter(None, (fit(answer.case.kind, descent, each) for each in ratios)), None)):
+        for kind, descent, value in reversed(results):  # The last have the most columns, so a variant fails soonest.
+            sizes = gradient.Sizes.of(descent, 1 if self.each_example else len(descent.y))
+            for rows in _forms(self._rows(changed(descent, variants))):
+                if not rows.size or (own := shaped(value, rows.shape)) is None:
+                    continue
+                if fitted := fit(kind, sizes, Ratios.between(own, rows, self.precision * abs(own).max()).shared(0)):
+                    fits.insert(0, fitted)
+                    break
+            else:
                 return None
-            fits.insert(0, fitted[0]._replace(sizes=gradient.Sizes.of(descent, 1)) if self.each_example else fitted[0])
         return read_factor(fits, self._factors)
 
     def diagnose_error(self, case: Case, raised: Raised, solution: Function, ask: Ask) -> list[Finding]:
@@ -80,25 +82,26 @@ class GradientGrader(Values):
         yield from super().simulated_mistakes(solution)
         variants = [*VARIANTS, *gradient.as_variants(self._factors)]
         for variant in {each.mistake: each for each in reversed(variants)}.values():
-            yield SimulatedMistake((variant.mistake,), partial(self._rows, [variant]), inherited=True)
+            yield SimulatedMistake((variant.mistake,), partial(self._answer, variant), inherited=True)
+
+    def _answer(self, variant: Variant, case: Case) -> Array:
+        return self._rows(variant.change(Descent(*case.arguments)))
 
 
-def _in_one_shape(value: Any, rows: Array) -> Iterator[tuple[Array, Array]]:
-    """Yields a result beside a variant's rows, in each shape that code with that mistake might give them."""
-    kept = rows[rows.any(axis=1)]
-    shapes = [rows, kept]
+def _forms(rows: Array) -> Iterator[Array]:
+    """Yields a variant's rows in each form that code with that mistake might give them."""
+    yield rows
+    if len(kept := rows[rows.any(axis=1)]) < len(rows):
+        yield from [kept, kept.repeat(len(rows), axis=0)] if len(kept) == 1 else [kept]
     if (rows == rows[:, :1]).all():
-        shapes.append(rows[:, :1])
-    if len(kept) == 1:
-        shapes.append(kept.repeat(len(rows), axis=0))
-    return ((own, each) for each in shapes if each.size and (own := shaped(value, each.shape)) is not None)
+        yield rows[:, :1]
 
 
-def _from_square_residual(descent: Descent, value: Any) -> bool:
-    """Returns whether `value` is a multiple of what comes of every prediction minus every target."""
-    X, actual, table = descent.X, numbers(value), (descent.X @ descent.theta0)[:, None] - descent.y
+def _from_square_residual(descent: Descent, actual: Array | None) -> bool:
+    """Returns whether `actual` is a multiple of what comes of every prediction minus every target."""
     if actual is None or not actual.any():
         return False
+    X, table = descent.X, (descent.X @ descent.theta0)[:, None] - descent.y
     outcomes = [(X.T @ e, e.T @ X, e[..., None] * X, e[..., None] * X[:, None]) for e in (table, table.T)]
     alike = (each.ravel() for each in chain(*outcomes) if each.size == actual.size)
     return any(Ratios.between(actual.ravel(), each, 1e-9 * abs(actual).max()).shared().exist for each in alike)

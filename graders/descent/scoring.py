@@ -87,7 +87,7 @@ def _compare_with_any_order(result: Result, found: Audit | None, stuck: float, p
         "parameters": found is not None and _ends_honestly(result, found, precision),
         "steps": result.steps in counts,
     }
-    return Comparison(result, criteria, row, found)
+    return Comparison(result, {name: criteria[name] for name in result.case.task.weights}, row, found)
 
 
 def _ends_honestly(result: Result, found: Audit, precision: float) -> bool:

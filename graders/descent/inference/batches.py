@@ -162,9 +162,9 @@ def _mistakes_in(runs: Sequence[Descent]) -> list[Mistake] | None:
     epochs = [(run, epoch) for run in runs for epoch in epochs_of(run)]
     if all(known.is_split(*epoch) for epoch in epochs):
         return _mistakes_in_order(runs)
-    for variant in known.EPOCH_VARIANTS:
-        if variant.shows_in and all(variant.shows_in(*epoch) for epoch in epochs):
-            return [variant.mistake, *_mistakes_in_order(runs)]
+    for mistake, shows_in in known.IN_EACH_EPOCH:
+        if all(shows_in(*epoch) for epoch in epochs):
+            return [mistake, *_mistakes_in_order(runs)]
     return [known.WITH_REPLACEMENT] if _drawn_independently(epochs) else None
 
 

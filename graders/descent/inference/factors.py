@@ -53,23 +53,14 @@ class Fit(NamedTuple):
     bounds: dict[Coordinates, tuple[float, float]]
 
 
-def fit(case: str, descent: Descent, ratios: Ratios) -> list[Fit] | None:
-    """Returns one fit for a case, or one for each of its batches. It is None where the directions differ."""
-    if descent.batches is None:
-        groups = [(len(descent.y), ratios.low.max(0).tolist(), ratios.high.min(0).tolist())]
-    else:
-        groups = list(
-            zip(descent.batches.sum(axis=1).tolist(), ratios.low.tolist(), ratios.high.tolist(), strict=False)
-        )
-    fits = []
-    for used, low, high in groups:
-        # A lone parameter is the weights as well as the intercept.
-        least, most = max(low[:-1] or low), min(high[:-1] or high)
-        if least > most or low[-1] > high[-1] or math.isnan(sum(high) - sum(low)):
-            return None
-        weights, intercept, both = (least, most), (low[-1], high[-1]), (max(low), min(high))
-        fits.append(Fit(case, Sizes.of(descent, used), {"weights": weights, "intercept": intercept, "all": both}))
-    return [each for each in fits if each.sizes.used]
+def fit(case: str, sizes: Sizes, ratios: Ratios) -> Fit | None:
+    """Takes the ratios of each coordinate. Returns None where no one factor suits all the weights, or the intercept."""
+    low, high = ratios.low.tolist(), ratios.high.tolist()
+    # A lone parameter is the weights as well as the intercept.
+    weights, intercept = (max(low[:-1] or low), min(high[:-1] or high)), (low[-1], high[-1])
+    if weights[0] > weights[1] or low[-1] > high[-1] or math.isnan(sum(high) - sum(low)):
+        return None
+    return Fit(case, sizes, {"weights": weights, "intercept": intercept, "all": (max(low), min(high))})
 
 
 @dataclass(frozen=True)
@@ -126,9 +117,13 @@ def _allow(fits: Sequence[Fit], coordinates: Coordinates, factor: Factor) -> boo
 
 def _constant(fits: Sequence[Fit], coordinates: Coordinates, unit: Factor, pattern: Factor) -> float | None:
     """Returns a number for which every fit allows that multiple of `unit` × `pattern`, if there is one."""
-    bounds = np.array(_bounds(fits, coordinates)) / [[unit(each.sizes) * pattern(each.sizes)] for each in fits]
-    low, high = bounds.min(axis=1).max(), bounds.max(axis=1).min()
-    return float(low + high) / 2 if -np.inf < low <= high < np.inf else None
+    low, high = -math.inf, math.inf
+    for each in fits:
+        size = unit(each.sizes) * pattern(each.sizes)
+        least, most = sorted(bound / np.float64(size) for bound in each.bounds[coordinates])
+        if not (low := max(least, low)) <= (high := min(most, high)):
+            return None
+    return float(low + high) / 2 if math.isfinite(low + high) else None
 
 
 def _known_factor(fits: Sequence[Fit], coordinates: Coordinates, factors: Sequence[GradientFactor]) -> StepRule | None:

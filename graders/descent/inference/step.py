@@ -11,13 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from graders.descent.inference.factors import Fit, Ratios, StepRule, fit, read_factor
+from graders.descent.inference.factors import Ratios, StepRule, fit, read_factor
 from graders.descent.inference.hypotheses import Hypothesis
 from graders.descent.inference.paths import HUGE, ReconstructedPath
 from graders.descent.mistakes.catalog import Catalog
-from graders.descent.mistakes.gradient import ONE_WAY
+from graders.descent.mistakes.gradient import ONE_WAY, Sizes
 from graders.descent.mistakes.variant import Variant, changed
-from graders.descent.model import replay
+from graders.descent.model import Descent, replay
 from graders.feedback.descent import Stated
 from graders.grader import Array
 
@@ -29,19 +29,23 @@ def read_steps(paths: Sequence[ReconstructedPath], catalog: Catalog) -> StepRule
 
 
 def simplest_rule(
-    candidates: Iterable[Sequence[Variant]], factor_of: Callable[[Sequence[Variant]], StepRule | None]
+    candidates: Iterable[Sequence[Variant]], factor_of: Callable[[Sequence[Variant], bool], StepRule | None]
 ) -> StepRule | None:
-    """Returns the first rule that needs no factor beside its variants, or else a known factor, or else any."""
-    rules: list[StepRule] = []
+    """Returns the first rule that needs no factor beside its variants, or else a known factor, or else any.
+
+    `factor_of` takes some variants, and whether only a known factor is of use with them.
+    """
+    best: StepRule | None = None
     for variants in candidates:
-        if rules and len(variants) > 1:  # One variant and any factor are likelier than two variants.
+        if best and len(variants) > 1:  # One variant and any factor are likelier than two variants.
             break
-        factor = factor_of(variants)
-        if factor and (factor.explained or not any(each.mistake in ONE_WAY for each in variants)):
-            rules.append(_joined(variants, factor))
-            if factor.explained and not (variants and factor.hypotheses):
-                return rules[-1]
-    return next((rule for rule in rules if rule.explained), rules[0] if rules else None)
+        only_known = bool(best) or any(each.mistake in ONE_WAY for each in variants)
+        factor = factor_of(variants, only_known)
+        if factor and factor.explained and not (variants and factor.hypotheses):
+            return _joined(variants, factor)
+        if factor and (factor.explained or not only_known) and not (best and best.explained):
+            best = _joined(variants, factor)
+    return best
 
 
 def _joined(variants: Sequence[Variant], factor: StepRule) -> StepRule:
@@ -51,39 +55,58 @@ def _joined(variants: Sequence[Variant], factor: StepRule) -> StepRule:
     return rule.with_factors(alone=False) if len({each.evidence for each in found}) > 1 else rule
 
 
-def _factor(paths: Sequence[ReconstructedPath], catalog: Catalog, variants: Sequence[Variant]) -> StepRule | None:
-    fits: list[Fit] = []
+def _factor(
+    paths: Sequence[ReconstructedPath], catalog: Catalog, variants: Sequence[Variant], only_known: bool
+) -> StepRule | None:
+    fits: list[Any] = []
     for path in paths:
         ratios = Ratios.between(path.moves, replay(changed(path.descent, variants), path.rows), path.step_slack)
-        if (fitted := fit(path.case.name, path.descent, ratios)) is None:
+        groups = _sharing_a_factor(path.descent, ratios, only_known)
+        own = [fit(path.case.name, Sizes.of(path.descent, used), each) for used, each in groups]
+        if not all(own):
             return None
         # The evidence names the first fit's case, and the picture shows the case that everyone gets.
-        fits = fits + fitted if path.case.plan.drawn else fitted + fits
-    return read_factor(fits, catalog.step_factors, catalog.is_linear)
+        fits = fits + own if path.case.plan.drawn else own + fits
+    return read_factor([each for each in fits if each.sizes.used], catalog.step_factors, catalog.is_linear)
+
+
+def _sharing_a_factor(descent: Descent, ratios: Ratios, only_known: bool) -> Iterable[tuple[int, Ratios]]:
+    """Returns the ratios of steps that must share a factor, each with the number of examples in such a step."""
+    if descent.batches is None:
+        return [(len(descent.y), ratios.shared(axis=0))]
+    used = descent.batches[: len(ratios.low)].sum(axis=1)
+    # A known factor depends on a batch's size alone. An unknown one may be a schedule, and differ at each step.
+    if only_known:
+        sizes = dict.fromkeys(used.tolist())
+        return ((size, Ratios(ratios.low[used == size], ratios.high[used == size]).shared(axis=0)) for size in sizes)
+    return zip(used.tolist(), map(Ratios, *ratios), strict=True)
 
 
 def _candidates(path: ReconstructedPath, catalog: Catalog) -> Iterator[tuple[Variant, ...]]:
     """Yields no variant, then each one and each two under which the weights' first moves have the right direction."""
-    rows, weights = path.rows[:3], slice(max(path.rows.shape[1] - 1, 1))
+    n = path.rows.shape[1]
+    weights = slice(max(n - 1, 1))
 
-    def moves_of(candidates: Sequence[Sequence[Variant]]) -> Array:
-        moves = np.array([replay(changed(path.descent, each), rows) for each in candidates])
-        return moves.reshape(-1, len(rows) - 1, rows.shape[1])
+    def moves_of(candidates: Iterable[Descent], steps: int = 2) -> Array:
+        rows = path.rows[: steps + 1]
+        return np.array([replay(each, rows) for each in candidates]).reshape(-1, len(rows) - 1, n)
 
-    def aligned(moves: Array, steps: int = 2) -> Any:
-        ratios = Ratios.between(path.moves[:steps, weights], moves[:, :steps, weights], path.step_slack[:steps])
+    def aligned(moves: Array) -> Any:
+        steps = moves.shape[1]
+        ratios = Ratios.between(path.moves[:steps, weights], moves[..., weights], path.step_slack[:steps])
         return ratios.shared().exist.all(axis=1)
 
     yield ()
-    right, singles = np.split(moves_of([(), *zip(catalog.steps)]), [1])
-    yield from compress(zip(catalog.steps), aligned(singles))
+    singles = {variant: variant.change(path.descent) for variant in catalog.steps}
+    right, moves = moves_of([path.descent]), moves_of(singles.values())
+    yield from compress(zip(singles), aligned(moves))
 
     # A variant that leaves the weights' first move alone cannot mend its partner's.
-    later = set(compress(catalog.steps, (singles == right)[:, 0, :-1].all(axis=1).flat))
-    possible = set(compress(catalog.steps, aligned(singles, steps=1)))
+    later = set(compress(singles, (moves == right)[:, 0, :-1].all(axis=1).flat))
+    possible = set(compress(singles, aligned(moves[:, :1])))
     pairs = [(a, b) for a, b in catalog.pairs if (a in later and b in possible) or (b in later and a in possible)]
-    yield from compress(pairs, aligned(moves_of(pairs)))
+    yield from compress(pairs, aligned(moves_of(b.change(singles[a]) for a, b in pairs)))
     # Two wrong directions do not make a right one, and a start that is only a guess would be a third mistake.
-    if path.start.is_plain and not (aligned(right, steps=1) and rows.shape[1] > 2):
+    if path.start.is_plain and not (aligned(right[:, :1]) and n > 2):
         pairs = [pair for pair in catalog.pairs if later.isdisjoint(pair)]
-        yield from compress(pairs, aligned(moves_of(pairs)))
+        yield from compress(pairs, aligned(moves_of((b.change(singles[a]) for a, b in pairs), steps=1)))

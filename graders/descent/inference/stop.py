@@ -88,19 +88,19 @@ class _Run(Progress):
 
     def allowed(self, test: StopVariant, options: Options) -> Options:
         """Keeps the lags and caps under which the run passes only rows that fail the test, and ends with a reason."""
-        path, measures = self.path, test.rule.measure(self)
+        path, measures, kept = self.path, test.rule.measure(self), []
         tol, updates = test.tol or path.descent.tol, path.updates
         blur = 10 * float(path.slack_at(path.rows[-1])) if path.rounding else 0.0
         first = int((measures < tol - blur).argmax())
-        least_lag = updates - first if measures[first] < tol - blur else 0
-
-        def ends_by_test(lag: int) -> bool:
+        least_lag = updates - first if measures.item(first) < tol - blur else 0
+        for lag, cap in options:
+            if lag < least_lag or updates > (limit := cap.limit(path.descent.max_steps)):
+                continue
+            last = measures.item(updates - lag) if lag <= updates else math.inf
             # NaN is an overflow or an unknown next step. The latter may excuse a student, but never accuse one.
-            measure = measures.item(updates - lag) if lag <= updates else math.inf
-            return measure < tol + blur or (math.isnan(measure) and (path.predictable or not test.lags[lag]))
-
-        spare = ((lag, cap, cap.limit(path.descent.max_steps) - updates) for lag, cap in options if lag >= least_lag)
-        return [(lag, cap) for lag, cap, left in spare if left == 0 or (left > 0 and ends_by_test(lag))]
+            if updates == limit or last < tol + blur or (math.isnan(last) and (path.predictable or not test.lags[lag])):
+                kept.append((lag, cap))
+        return kept
 
 
 def _fitting(

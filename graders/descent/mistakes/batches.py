@@ -1,7 +1,6 @@
 """Mistakes in choosing batches, and in averaging over them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -104,10 +103,10 @@ BATCH_DIVISORS = (
 )
 
 
-def is_split(descent: Descent, epoch: Array, size: Callable[[int], int] = int) -> bool:
-    """Returns whether an epoch repeats no example, and its batches have an allowed split's sizes, changed by `size`."""
-    sizes = sorted(epoch.sum(axis=1).tolist())
-    return _no_repeats(epoch) and any(sizes == sorted(map(size, split)) for split in descent.splits)
+def is_split(descent: Descent, epoch: Array, part: slice = slice(None)) -> bool:
+    """Returns whether an epoch repeats no example, and its batches are this `part` of each in an allowed split."""
+    sizes, allowed = epoch.sum(axis=1).tolist(), ([len(range(size)[part]) for size in each] for each in descent.splits)
+    return _no_repeats(epoch) and sorted(sizes) in map(sorted, allowed)
 
 
 def _no_repeats(epoch: Array) -> bool:
@@ -124,52 +123,27 @@ def _drops_last(descent: Descent, epoch: Array) -> bool:
     return bool(all_full and _no_repeats(epoch) and len(descent.y) - epoch.sum() <= descent.batch_size)
 
 
-@dataclass(frozen=True)
-class EpochVariant:
-    """A wrong way to make an epoch's batches."""
-
-    mistake: Mistake
-    # Deals one epoch so, as `shuffle_and_cut` does rightly.
-    deal: Function
-    # Returns whether an epoch was dealt so. It is None where only the whole run can show that.
-    shows_in: Callable[[Descent, Array], bool] | None = None
-    # True for one that does no harm where every batch is a single example.
-    needs_several: bool = False
-
-
-EPOCH_VARIANTS = (
-    EpochVariant(SAME_BATCH, lambda rng, m, size: [rng.permutation(m)[:size]] * -(-m // size), _reuses_first),
-    EpochVariant(
-        SKIPS_A_SAMPLE,
-        lambda rng, m, size: shuffle_and_cut(rng, m - 1, size),
-        lambda descent, epoch: _no_repeats(epoch) and epoch.sum() == len(descent.y) - 1,
-    ),
-    EpochVariant(
-        SKIPS_A_SAMPLE,
-        lambda rng, m, size: [batch[1:] for batch in shuffle_and_cut(rng, m, size)],
-        partial(is_split, size=lambda size: size - 1),
-        needs_several=True,
-    ),
-    EpochVariant(
-        LAST_SAMPLE_ONLY,
-        lambda rng, m, size: [batch[-1:] for batch in shuffle_and_cut(rng, m, size)],
-        partial(is_split, size=lambda size: 1),
-        needs_several=True,
-    ),
-    EpochVariant(
-        DROPS_LAST_BATCH,
-        lambda rng, m, size: shuffle_and_cut(rng, m, size)[: m // size],
-        _drops_last,
-        needs_several=True,
-    ),
-    EpochVariant(NO_SHUFFLE, lambda rng, m, size: cut(np.arange(m), size)),
-    EpochVariant(NO_RESHUFFLE, lambda rng, m, size: shuffle_and_cut(np.random.default_rng(m), m, size)),
-    EpochVariant(
-        FIXED_BATCHES,
-        lambda rng, m, size: sorted(cut(np.arange(m), size), key=lambda _: rng.random()),
-        needs_several=True,
-    ),
-    EpochVariant(WITH_REPLACEMENT, lambda rng, m, size: cut(rng.integers(m, size=m), size)),
-    EpochVariant(EPOCH_IS_STEP, lambda rng, m, size: shuffle_and_cut(rng, m, size)[:1]),
-    EpochVariant(FULL_BATCH, lambda rng, m, size: [np.arange(m)] * -(-m // size)),
+# Each mistake that one epoch shows, with a test for it. The first that holds in every epoch is named.
+IN_EACH_EPOCH: tuple[tuple[Mistake, Callable[[Descent, Array], bool]], ...] = (
+    (SAME_BATCH, _reuses_first),
+    (SKIPS_A_SAMPLE, lambda descent, epoch: _no_repeats(epoch) and epoch.sum() == len(descent.y) - 1),
+    (SKIPS_A_SAMPLE, partial(is_split, part=slice(1, None))),
+    (LAST_SAMPLE_ONLY, partial(is_split, part=slice(-1, None))),
+    (DROPS_LAST_BATCH, _drops_last),
 )
+# Wrong ways to deal an epoch's batches, which `shuffle_and_cut` does rightly.
+WRONG_DEALS: dict[Mistake, Function] = {
+    SAME_BATCH: lambda rng, m, size: [rng.permutation(m)[:size]] * -(-m // size),
+    SKIPS_A_SAMPLE: lambda rng, m, size: shuffle_and_cut(rng, m - 1, size),
+    NO_SHUFFLE: lambda rng, m, size: cut(np.arange(m), size),
+    NO_RESHUFFLE: lambda rng, m, size: shuffle_and_cut(np.random.default_rng(m), m, size),
+    WITH_REPLACEMENT: lambda rng, m, size: cut(rng.integers(m, size=m), size),
+    EPOCH_IS_STEP: lambda rng, m, size: shuffle_and_cut(rng, m, size)[:1],
+    FULL_BATCH: lambda rng, m, size: [np.arange(m)] * -(-m // size),
+}
+# These do no harm where every batch is a single example.
+WRONG_DEALS_OF_SEVERAL: dict[Mistake, Function] = {
+    LAST_SAMPLE_ONLY: lambda rng, m, size: [batch[-1:] for batch in shuffle_and_cut(rng, m, size)],
+    DROPS_LAST_BATCH: lambda rng, m, size: shuffle_and_cut(rng, m, size)[: m // size],
+    FIXED_BATCHES: lambda rng, m, size: sorted(cut(np.arange(m), size), key=lambda _: rng.random()),
+}

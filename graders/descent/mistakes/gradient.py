@@ -204,13 +204,13 @@ WRONG_RESIDUALS = (
 WITHOUT_X = Variant(MISSING_X, "Your numbers are what the residuals give without X.", features=np.ones_like)
 
 
-def _is_intercept(descent: Descent) -> Array:
+def is_intercept(descent: Descent) -> Array:
     return np.arange(len(descent.theta0)) == len(descent.theta0) - 1
 
 
 def _with_hidden_bias(descent: Descent, path: Array) -> Array:
     """A separate bias starts at zero, and has the same gradient as the intercept, so it moves just as that does."""
-    return descent.step_gradients(path[:-1] + (path[:-1] - path[0]) * _is_intercept(descent))
+    return descent.step_gradients(path[:-1] + (path[:-1] - path[0]) * is_intercept(descent))
 
 
 def _ones_first(X: Array) -> Array:
@@ -230,7 +230,7 @@ OTHER_INTERCEPTS = (
     Variant(
         SECOND_INTERCEPT,
         "You add the last entry of θ to Xθ.",
-        lambda d: d.but(X=d.X * (1 + _is_intercept(d)), features=lambda _: d.X),
+        lambda d: d.but(X=d.X * (1 + is_intercept(d)), features=lambda _: d.X),
     ),
 )
 HIDDEN_BIAS = Variant(SECOND_INTERCEPT, "It starts at zero, and descends beside θ.", timing=Timing(_with_hidden_bias))

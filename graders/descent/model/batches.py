@@ -10,10 +10,7 @@ from graders.grader import Array
 
 
 def as_counts(batches: Sequence[Sequence[int] | Array], m: int) -> Array:
-    counts = np.zeros((len(batches), m), int)
-    for step, batch in enumerate(batches):
-        np.add.at(counts[step], list(batch), 1)
-    return counts
+    return np.array([np.bincount(batch, minlength=m) for batch in batches], int).reshape(-1, m)
 
 
 def cut(order: Array, batch_size: int) -> list[Array]:

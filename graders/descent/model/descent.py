@@ -13,8 +13,8 @@ from graders.descent.model.problem import Problem
 from graders.descent.model.stopping import SMALL_GRADIENT, StoppingRule
 from graders.grader import Array, Function
 
-# Returns every field of a descent that changes the formula of its gradient.
-_gradient_parts = attrgetter("loss", "penalty", "residual", "features", "divisor", "factor", "batches")
+# Returns every field of a descent, but for the loss, that changes the formula of its gradient.
+_gradient_parts = attrgetter("penalty", "residual", "features", "divisor", "factor", "batches")
 
 
 def with_ones(features: Array) -> Array:
@@ -99,11 +99,15 @@ class Descent(Problem):
         return gradients if self.factor is None else self.factor * gradients
 
     def gradient_function(self) -> Callable[[Array, int], Array]:
-        """Returns `step_gradients` for one point. For plain least squares it is one product, which is far quicker."""
+        """Returns `step_gradients` for one point, with all that is the same for every point worked out once."""
         if not all(map(is_, _gradient_parts(self), _gradient_parts(Descent))):
             return self.step_gradients
-        weighted = 2 / len(self.y) * self.X.T
-        hessian, pull = weighted.dot(self.X), weighted.dot(self.y)
+        X, y, slope, predict = self.X, self.y, self.bind(self.loss.slope), self.loss.predict or np.asarray
+        if self.loss is not Descent.loss:
+            shares = X / len(y)
+            return lambda theta, step: slope(predict(X.dot(theta)) - y).dot(shares)
+        weighted = 2 / len(y) * X.T
+        hessian, pull = weighted.dot(X), weighted.dot(y)
         return lambda theta, step: hessian.dot(theta) - pull
 
     def gradients_along(self, path: Array) -> Array:

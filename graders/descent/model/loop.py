@@ -15,7 +15,7 @@ def walk(descent: Descent, steps: int, stop: StoppingRule | None = None) -> Prog
     """Makes `steps` updates. With `stop`, it leaves off at some time after that rule has ended the run."""
     optimizer, timing, gradient_at = descent.bind(descent.optimizer), descent.timing, descent.gradient_function()
     rates = np.ravel(descent.rates(steps)).tolist() if descent.schedule else [descent.eta] * steps
-    path, gradients, state, passes = [descent.theta0], [], list[Any](), descent.passes
+    path, gradients, state, passes = [descent.theta0], list[Array](), list[Any](), descent.passes
 
     def so_far() -> Progress:
         return Progress(descent, np.array(path), np.array(gradients).reshape(-1, len(path[0])), descent.eta)
@@ -63,7 +63,8 @@ def with_next_row(descent: Descent, path: Array) -> Array:
     return longer
 
 
-def record(names: Sequence[str], parameters: Array, path: Array, steps: int) -> Any:
-    """Returns what a function with results of these names gives back."""
-    results = {"theta": parameters, "w": parameters[:-1], "b": parameters[-1], "path": path, "steps": steps}
+def record_of(names: Sequence[str], descent: Descent, rows: Array, **wrong: Any) -> Any:
+    """Returns what a function with results of these names gives back. `wrong` replaces some of them."""
+    theta = descent.parameters(rows[-1])
+    results = {"theta": theta, "w": theta[:-1], "b": theta[-1], "path": rows, "steps": len(rows) - 1} | wrong
     return [results[name] for name in names] if len(names) > 1 else results[names[0]]

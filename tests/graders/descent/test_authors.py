@@ -168,3 +168,14 @@ grader = Parts(Part("descent", 1, descent))"""
     found = load_exercise(write(tmp_path, grader, exercise("batch-gd").solution))
     assert grade(found, found.solution, 1, sandbox).score == 1
     assert grade(found, found.solution.replace(" < tol", " ** 3 < tol"), 1, sandbox).mistakes == ["cubed"]
+
+
+def test_a_descent_on_batches_may_return_its_path_alone(tmp_path, sandbox):
+    arguments = "X, y, theta0, eta, batch_size, epochs, seed"
+    grader = f'{IMPORTS}grader = DescentGrader(THREE_POINTS.but(batch_size=2), arguments="{arguments}", returns="path")'
+    solution = exercise("minibatch-gd").solution.replace("theta, np.array(path), len(path) - 1", "path")
+    found = load_exercise(write(tmp_path, grader, solution))
+    assert grade(found, solution, 1, sandbox).score == 1
+    # The first cases are right, and the report must show one that is not.
+    report = grade(found, solution.replace("return path", "return path if len(y) == 10 else path[:-1]"), 1, sandbox)
+    assert (report.outcome, report.difference.case) == ("failed", "even batches")

@@ -27,7 +27,7 @@ NESTEROV = mistake(
 
 
 def momentum(g: Array, v: Array = 0, *, beta: float, averaged: bool = False, nesterov: bool = False) -> tuple:
-    v = beta * v + (1 - beta if averaged else 1) * g
+    v = beta * v + ((1 - beta) * g if averaged else g)
     return g + beta * v if nesterov else v, v
 
 
