@@ -9,8 +9,8 @@ from django.db.models import QuerySet
 BATCH = 10_000
 
 
-def in_batches(ids: Sequence[int]) -> Iterator[Sequence[int]]:
-    return (ids[first : first + BATCH] for first in range(0, len(ids), BATCH))
+def in_batches(ids: Sequence[int], size: int = BATCH) -> Iterator[Sequence[int]]:
+    return (ids[first : first + size] for first in range(0, len(ids), size))
 
 
 def update_each(rows: QuerySet, fields: Sequence[str], values_by_id: Mapping[int, tuple[Any, ...]]) -> None:

@@ -20,6 +20,7 @@ from gdcourse.lti.comparing import notice_changes
 from gdcourse.lti.handshake import forget_old_launches
 from gdcourse.lti.sending import send_scores
 from gdcourse.lti.syncing import sync_classes
+from gdcourse.similar.fingerprints import fingerprint_new_submissions
 
 log = logging.getLogger(__name__)
 
@@ -34,6 +35,7 @@ def upkeep() -> None:
         (follow_courses, 1),
         (hand_in_drafts, 2),
         (retry_mended_exercises, 5),
+        (fingerprint_new_submissions, 10),
         (forget_old_tries, 3600),
         (forget_old_launches, 3600),
         (lambda: call_command("clearsessions"), 24 * 3600),

@@ -23,7 +23,7 @@ def command(section: str, exercise: str, as_json: bool) -> None:
     if exercise not in exercises:
         raise click.ClickException(f"{section} has no exercise {exercise!r}. Its exercises: {', '.join(exercises)}.")
     try:
-        pairs, students = find_pairs(exercises[exercise])
+        pairs, students, compared = find_pairs(exercises[exercise])
     except Refused as refusal:
         raise click.ClickException(str(refusal)) from refusal
     for pair in pairs:
@@ -37,4 +37,4 @@ def command(section: str, exercise: str, as_json: bool) -> None:
         )
     if not as_json:
         summary = "A pair is a reason to look, never a verdict." if pairs else "No two are unusually alike."
-        click.echo(f"Students compared: {len(students)}. {summary}")
+        click.echo(f"Students compared: {compared}. {summary}")

@@ -7,6 +7,7 @@ is replaced by its value, so giving an expression a name changes nothing.
 
 import ast
 import builtins
+import zlib
 from collections import Counter
 from collections.abc import Iterator
 from functools import reduce
@@ -16,13 +17,13 @@ from graders.source import parse
 
 from .pruning import BLOCKS, DEEPEST, DEFINITIONS, blocks_of, defined_in, prune, statements_in
 
-# By each feature's hash, the lines where it was found. Hashes hold only within one process.
+# By each feature's hash, the lines where it was found.
 Features = dict[int, list[range]]
 # The hashes of a piece of code's form and of its meaning.
 Shape = tuple[int, int]
 Variables = dict[str, Shape]
 
-VARIABLE, FUNCTION = hash("variable"), hash("function")
+VARIABLE, FUNCTION = zlib.crc32(b"variable"), zlib.crc32(b"function")
 BUILTINS = frozenset(vars(builtins))
 MIRRORED: dict[type, type] = {ast.Gt: ast.Lt, ast.GtE: ast.LtE}
 COMMUTATIVE = (ast.Add, ast.Mult, ast.Eq, ast.NotEq)
@@ -60,7 +61,7 @@ def text_of(code: str) -> Description:
     features: Features = {}
     for number, line in enumerate(code.encode(errors="replace").splitlines(), 1):
         if typed := b"".join(line.split()):
-            features.setdefault(hash(typed), []).append(range(number, number + 1))
+            features.setdefault(hash((len(typed), zlib.crc32(typed))), []).append(range(number, number + 1))
     return Description(features)
 
 
@@ -77,7 +78,7 @@ def _wording(tree: ast.Module) -> int:
             case ast.AST():
                 types.append(type(node))
                 waiting += [getattr(node, name) for name in node._fields if name not in IGNORED_FIELDS]
-    return hash(tuple(types))
+    return stable_hash(types)
 
 
 class _Describer:
@@ -116,7 +117,7 @@ class _Describer:
             form, meaning = self.statement(node, variables)
             self.note(form, meaning, hash((parent, form)))
             for name, block in blocks:
-                self.block(block, variables, hash((form, name)))
+                self.block(block, variables, hash((form, stable_hash(name))))
         # These come last, so that they see the same variables wherever they stand.
         for node in definitions:
             outer, self.temporaries = self.temporaries, _temporaries(node)
@@ -143,7 +144,7 @@ class _Describer:
             for place, part in enumerate(parts):
                 if isinstance(part, ast.Name) and part.id not in variables:
                     is_whole = kind == "=" and len(parts) == 1
-                    variables[part.id] = VARIABLE, given[1] if is_whole else hash((kind, place, given[1]))
+                    variables[part.id] = VARIABLE, given[1] if is_whole else hash((stable_hash(kind), place, given[1]))
         return _joined(kind, [given, *self.shapes(targets, variables, depth)])
 
     def shapes(self, nodes: list[Any], variables: Variables, depth: int) -> list[Shape]:
@@ -195,15 +196,21 @@ class _Describer:
             self.features.setdefault(feature, []).append(self.lines)
 
 
+def stable_hash(value: object) -> int:
+    """Is the same in every process. `hash` is so only for numbers, and for tuples of them."""
+    return hash(value) if isinstance(value, int | float) else zlib.crc32(repr(value).encode())
+
+
 def _alone(value: object) -> Shape:
-    return hash(value), hash(value)
+    return (hashed := stable_hash(value)), hashed
 
 
 def _joined(kind: object, parts: list[Shape], *, in_any_order: bool = False) -> Shape:
     forms, meanings = [part[0] for part in parts], [part[1] for part in parts]
     if in_any_order:
         forms, meanings = sorted(forms), sorted(meanings)
-    return hash((kind, *forms)), hash((kind, *meanings))
+    hashed = stable_hash(kind)
+    return hash((hashed, *forms)), hash((hashed, *meanings))
 
 
 def _attribute(owner: Shape, name: str) -> Shape:
@@ -215,7 +222,7 @@ def _parameters(node: Any) -> Variables:
     if isinstance(node, ast.ClassDef):
         return {}
     named = [*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs]
-    return {each.arg: (VARIABLE, hash(("parameter", place))) for place, each in enumerate(named)}
+    return {each.arg: (VARIABLE, hash((VARIABLE, place))) for place, each in enumerate(named)}
 
 
 def _temporaries(definition: ast.AST) -> set[str]:

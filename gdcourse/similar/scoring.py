@@ -1,7 +1,6 @@
 """Finding the pairs of programs that share what is rare in their class."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -26,12 +25,17 @@ WHOLE_PROGRAM_WEIGHT = 2.5
 MOST_WHOLE_PROGRAM_RATIO = 10
 # Overlap is measured mostly against the smaller program, since a copy may have been added to.
 LARGER_PROGRAM_SHARE = 0.15
+# Programs whose pairs are in memory at a time.
+AT_ONCE = 250
 
 
 class Program(NamedTuple):
     id: int
     student: int
-    code: str
+    # The hashes of its structure's features, of its wording, and of its lines as they were typed.
+    structure: np.ndarray
+    wording: int
+    text: np.ndarray
 
 
 class Pair(NamedTuple):
@@ -42,15 +46,28 @@ class Pair(NamedTuple):
     comparison: "Comparison"
 
 
+def program_of(id: int, student: int, code: str, asked_for: set[str]) -> Program:
+    structure = structure_of(code, asked_for)
+    return Program(id, student, _array(structure.features), structure.wording, _array(text_of(code).features))
+
+
+def _array(hashes: Collection[int]) -> np.ndarray:
+    return np.fromiter(hashes, np.int64, len(hashes))
+
+
 def alike_pairs(programs: list[Program], starter: str) -> list[Pair]:
     """Returns the best pair of programs for each two students who are worth a look, most alike first.
 
     Programs are compared by structure, and also by text, since a common solution can be copied with rare comments.
     """
+    if not programs:
+        return []
     asked_for, given = starter_structure(starter)
+    programs = sorted(programs, key=lambda each: each.student)
+    structures, wordings, texts = zip(*(each[2:] for each in programs), strict=True)
     comparisons = [
-        Comparison(programs, partial(structure_of, asked_for=asked_for), given),
-        Comparison(programs, text_of, set(text_of(starter).features)),
+        Comparison(programs, structures, wordings, given, partial(structure_of, asked_for=asked_for)),
+        Comparison(programs, texts, [0] * len(texts), text_of(starter).features, text_of),
     ]
     found = [pair for comparison in comparisons for pair in comparison.pairs()]
     best: dict[frozenset[int], Pair] = {}
@@ -62,68 +79,83 @@ def alike_pairs(programs: list[Program], starter: str) -> list[Pair]:
 
 
 class Comparison:
-    """A class's programs, as one kind of features describes them."""
+    """A class's programs, in the order of their students, as one kind of features describes them.
 
-    def __init__(self, programs: list[Program], describe: Callable[[str], Description], given: set[int]) -> None:
+    An entry is one feature of one program. They are sorted by feature, so each one's holders stand together.
+    """
+
+    def __init__(
+        self,
+        programs: list[Program],
+        features: Sequence[np.ndarray],
+        wordings: Sequence[int],
+        given: Collection[int],
+        describe: Callable[[str], Description],
+    ) -> None:
         self.programs, self.describe = programs, describe
-        described = {code: describe(code) for code in {each.code for each in programs}}
-        beyond_starter = {code: frozenset(each.features.keys() - given) for code, each in described.items()}
-        self.features = [beyond_starter[each.code] for each in programs]
+        self.students, everyone = np.array([each.student for each in programs]), np.arange(len(programs))
+        hashes, holders = np.concatenate(features), np.repeat(everyone, [len(each) for each in features])
+        own = ~np.isin(hashes, _array(given))
+        hashes, holders = hashes[own], holders[own]
         # Each whole program is counted as two more features: by itself, and together with its wording.
-        self.wholes = [
-            (hash(features), hash((features, described[program.code].wording)))
-            for program, features in zip(programs, self.features, strict=True)
-        ]
-        by_student: dict[int, set[int]] = defaultdict(set)
-        for program, features, wholes in zip(programs, self.features, self.wholes, strict=True):
-            by_student[program.student] |= {*features, *wholes}
-        sharers = Counter(feature for features in by_student.values() for feature in features)
-        self.weights = {
-            feature: _weight(count, len(by_student)) for feature, count in sharers.items() if count <= MOST_SHARERS
-        }
+        whole = np.zeros(len(programs), np.int64)
+        np.add.at(whole, holders, hashes * (hashes >> 32))  # Plain sums of the hashes of tuples can coincide.
+        self.wholes = np.stack([whole, whole ^ _array(wordings)], axis=1)
+        self.whole_weights = np.stack([self._weighed(each, everyone)[1] for each in self.wholes.T], axis=1)
+
+        numbers, weights = self._weighed(hashes, holders)
+        self.sizes = np.bincount(holders, weights, len(programs))
+        counting = np.flatnonzero(weights)
+        entries = counting[np.argsort(numbers[counting], kind="stable")]
+        self.hashes, self.holders, self.weights = hashes[entries], holders[entries], weights[entries]
+
+    def _weighed(self, hashes: np.ndarray, holders: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Returns, for each entry, its feature's place among the sorted features, and its weight.
+
+        That is 1 for what only two students have. It falls with each further one, and with their share of the class.
+        """
+        distinct, numbers = np.unique(hashes, return_inverse=True)
+        students, ranks = np.unique(self.students, return_inverse=True)
+        held = np.sort(numbers * len(students) + ranks[holders])
+        held_once = held[np.diff(held, prepend=-1) != 0]
+        sharers = np.bincount(held_once // len(students), minlength=len(distinct))
+        others = np.maximum(0, sharers - 2)
+        weights = (1 - others / max(1, len(students) - 1)) ** 2 / (1 + others)
+        return numbers, np.where(sharers <= MOST_SHARERS, weights, 0)[numbers]
 
     def pairs(self) -> Iterator[Pair]:
-        holders = self._holders()
-        students = np.array([each.student for each in self.programs])
-        sizes = np.array([sum(self.weights.get(each, 0) for each in features) for features in self.features])
-        wholes = np.array(self.wholes)
-        for place, features in enumerate(self.features):
-            if not (shared := [each for each in features if each in holders]):
-                continue
-            weights = np.repeat([self.weights[each] for each in shared], [len(holders[each]) for each in shared])
-            in_common = np.bincount(np.concatenate([holders[each] for each in shared]), weights)
-            others = np.flatnonzero(in_common)
-            others = others[students[others] > students[place]]
-            whole_weights = (wholes[others] == wholes[place]) @ [self.weights.get(each, 0) for each in wholes[place]]
-            scores = _scores(in_common[others], sizes[place], sizes[others], whole_weights)
-            for other, score in zip(others[scores >= WEAK], scores[scores >= WEAK], strict=True):
-                yield Pair(float(score), self.programs[place], self.programs[other], self)
+        later_holders = np.searchsorted(self.hashes, self.hashes, "right") - np.arange(len(self.hashes)) - 1
+        for first in range(0, len(self.programs), AT_ONCE):
+            entries = np.flatnonzero((first <= self.holders) & (self.holders < first + AT_ONCE))
+            one, other, in_common = self._in_common(entries, later_holders[entries])
+            whole_weights = ((self.wholes[one] == self.wholes[other]) * self.whole_weights[one]).sum(axis=1)
+            scores = _scores(in_common, self.sizes[one], self.sizes[other], whole_weights)
+            for place in np.flatnonzero(scores >= WEAK):
+                yield Pair(float(scores[place]), self.programs[one[place]], self.programs[other[place]], self)
 
-    def shared_lines(self, code: str, other_code: str) -> list[int]:
-        """Returns the lines of `code` that hold the rarest of what it has in common with the other."""
-        features = self.describe(code).features
-        shared = {
-            each: self.weights.get(each, 0) for each in features.keys() & self.describe(other_code).features.keys()
-        }
-        least = max(shared.values()) / 4
-        return sorted({line for each in shared if shared[each] >= least for lines in features[each] for line in lines})
+    def _in_common(self, entries: np.ndarray, later_holders: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Returns the pairs of two students' programs that may be alike, and the weight that each has in common."""
+        mine = np.repeat(entries, later_holders)
+        theirs = mine + 1 + np.arange(len(mine)) - np.repeat(np.cumsum(later_holders) - later_holders, later_holders)
+        keys, numbers = np.unique(self.holders[mine] * len(self.programs) + self.holders[theirs], return_inverse=True)
+        (one, other), in_common = np.divmod(keys, len(self.programs)), np.bincount(numbers, self.weights[mine])
+        # No score is more than the share of the smaller program that is in common.
+        may_be_alike = in_common >= 0.99 * WEAK * np.minimum(self.sizes[one], self.sizes[other])
+        kept = may_be_alike & (self.students[one] != self.students[other])
+        return one[kept], other[kept], in_common[kept]
 
-    def _holders(self) -> dict[int, np.ndarray]:
-        """Returns the places of the programs that have each feature, for those that count and are not unique."""
-        places = defaultdict(list)
-        for place, features in enumerate(self.features):
-            for feature in filter(self.weights.__contains__, features):
-                places[feature].append(place)
-        return {feature: np.array(found) for feature, found in places.items() if len(found) > 1}
+    def shared_lines(self, code: str, other_code: str) -> tuple[list[int], list[int]]:
+        """Returns the lines of each that hold the rarest of what they have in common."""
+        both = self.describe(code).features, self.describe(other_code).features
+        shared = _array(both[0].keys() & both[1].keys())
+        places = np.minimum(np.searchsorted(self.hashes, shared), len(self.hashes) - 1)
+        weights = np.where(self.hashes[places] == shared, self.weights[places], 0)
+        rarest = shared[weights >= weights.max() / 4].tolist()
+        one, other = (sorted({line for each in rarest for lines in side[each] for line in lines}) for side in both)
+        return one, other
 
 
-def _weight(sharers: int, students: int) -> float:
-    """Returns 1 for what only two students have. It falls with each further one, and with their share of the class."""
-    others = max(0, sharers - 2)
-    return (1 - others / max(1, students - 1)) ** 2 / (1 + others)
-
-
-def _scores(in_common: np.ndarray, size: float, sizes: np.ndarray, whole_weights: np.ndarray) -> np.ndarray:
+def _scores(in_common: np.ndarray, size: np.ndarray, sizes: np.ndarray, whole_weights: np.ndarray) -> np.ndarray:
     """Returns, from 0 to 1, how much of their weight the programs have in common, times how sure that much makes us."""
     smaller, larger = np.minimum(size, sizes), np.maximum(size, sizes)
     overlap = in_common / (smaller + LARGER_PROGRAM_SHARE * (larger - smaller))

@@ -21,11 +21,12 @@ def similar(request: HttpRequest, me: Enrollment, assignment: int) -> HttpRespon
     exercise = get_object_or_404(me.section.assignments, pk=assignment, kind=Assignment.Kind.EXERCISE)
     found = find_pairs(exercise)
     page = Paginator(found.pairs, PAIRS_ON_A_PAGE).get_page(request.GET.get("page"))
-    work = Work.objects.in_bulk([each.id for pair in page for each in (pair.one, pair.other)])
+    shown = [each.id for pair in page for each in (pair.one, pair.other)]
+    work = Work.objects.select_related("submission__first_copy").in_bulk(shown)
     context = {
         "section": me.section,
         "assignment": exercise,
-        "compared": len(found.students),
+        "compared": found.students_compared,
         "page": page,
         "pairs": [{"score": pair.score, "sides": _sides(pair, found.students, work)} for pair in page],
     }
@@ -34,9 +35,13 @@ def similar(request: HttpRequest, me: Enrollment, assignment: int) -> HttpRespon
 
 def _sides(pair: Pair, students: dict[int, Enrollment], work: dict[int, Work]) -> list[dict[str, Any]]:
     """Returns the earlier submission first."""
-    sides = []
-    for program, other in sorted([(pair.one, pair.other), (pair.other, pair.one)]):
-        shared = Mark(kind="cause", lines=pair.comparison.shared_lines(program.code, other.code), text="")
-        lines = numbered_lines(program.code, [shared])
-        sides.append({"student": students[program.student], "work": work[program.id], "lines": lines})
-    return sides
+    both = sorted([work[pair.one.id], work[pair.other.id]], key=lambda each: each.pk)
+    shared = pair.comparison.shared_lines(*(each.submission.code for each in both))
+    return [
+        {
+            "student": students[each.enrollment_id],
+            "work": each,
+            "lines": numbered_lines(each.submission.code, [Mark(kind="cause", lines=lines, text="")]),
+        }
+        for each, lines in zip(both, shared, strict=True)
+    ]

@@ -1,12 +1,19 @@
 import json
+import subprocess
+import sys
+from datetime import timedelta
 from random import Random
 
 import pytest
 from click.testing import CliRunner
+from django.utils import timezone
 
 from classroom.models import Work
 from exercises.models import Submission
 from gdcourse.cli import main
+from gdcourse.similar import fingerprints
+from gdcourse.similar.features import structure_of, text_of
+from gdcourse.similar.models import Fingerprint
 from tests.gdcourse.similar.classes import UNUSUAL, honest
 from tests.gdcourse.similar.disguises import in_every_way
 
@@ -61,3 +68,28 @@ def test_staff_see_a_pair_side_by_side_with_its_shared_lines_marked(hand_in, ins
 def test_the_command_names_the_exercises_when_given_another(batch_gd):
     result = CliRunner().invoke(main, ["similar", "spring", "batch"])
     assert result.exit_code == 1 and "batch-gd" in result.stderr
+
+
+def test_features_are_the_same_in_another_process():
+    show = (
+        "sorted(structure_of(code, set()).features), structure_of(code, set()).wording, sorted(text_of(code).features)"
+    )
+    program = f"from gdcourse.similar.features import *; code = {UNUSUAL!r}; print(({show}))"
+    structure = structure_of(UNUSUAL, set())
+    here = sorted(structure.features), structure.wording, sorted(text_of(UNUSUAL).features)
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == str(here)
+
+
+def test_fingerprints_are_made_once_the_site_is_quiet_and_only_this_versions_are_used(hand_in, monkeypatch):
+    monkeypatch.setattr(fingerprints, "_newest_done", {})
+    hand_in("Ana", (UNUSUAL, 1))
+    hand_in("Ben", (UNUSUAL, 1))
+    fingerprints.fingerprint_new_submissions()
+    assert not Fingerprint.objects.exists()
+
+    Work.objects.update(created_at=timezone.now() - timedelta(minutes=1))
+    fingerprints.fingerprint_new_submissions()
+    assert Fingerprint.objects.count() == 2
+
+    Fingerprint.objects.update(version=0, hashes="")
+    assert len(listed()) == 1

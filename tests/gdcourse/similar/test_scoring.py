@@ -3,7 +3,7 @@ from random import Random
 import pytest
 
 from gdcourse.similar.features import starter_structure, structure_of
-from gdcourse.similar.scoring import Program, alike_pairs
+from gdcourse.similar.scoring import alike_pairs, program_of
 from tests.gdcourse.similar import disguises
 from tests.gdcourse.similar.classes import STARTER, UNUSUAL, honest
 
@@ -12,7 +12,8 @@ def pairs_among(*codes, classmates=40, starter=STARTER):
     """The given programs are students 0, 1 and so on."""
     rng = Random(0)
     everybody = [*codes, *(honest(rng) for _ in range(classmates))]
-    pairs = alike_pairs([Program(number, number, code) for number, code in enumerate(everybody)], starter)
+    asked_for, _ = starter_structure(starter)
+    pairs = alike_pairs([program_of(number, number, code, asked_for) for number, code in enumerate(everybody)], starter)
     return {(pair.one.student, pair.other.student): pair.score for pair in pairs}
 
 
