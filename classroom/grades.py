@@ -73,18 +73,20 @@ def grade_of(
 def _automatic_grade(assignment: Assignment, terms: Terms, work: Sequence[WorkSummary], now: datetime) -> Grade:
     chosen = could_not_run = None
     share, days_late, waiting = -1.0, 0, False
+    punctual_until, latest_counts = terms.punctual_until, assignment.policy == "latest"
     for work_id, created_at, score, uses_attempt, only_raises in work:
-        if terms.has_closed(created_at):
+        is_punctual = not punctual_until or created_at <= punctual_until
+        if not is_punctual and terms.has_closed(created_at):
             continue
         if score is None:
             waiting = True
         elif not uses_attempt:
             could_not_run = work_id
         else:
-            if days := terms.days_late(created_at):
+            if days := 0 if is_punctual else terms.days_late(created_at):
                 score *= terms.share_after(days)
             # Late work never lowers a grade, even where the latest counts.
-            if score > share + ROUNDING or (not (days or only_raises) and assignment.policy == "latest"):
+            if score > share + ROUNDING or (not (days or only_raises) and latest_counts):
                 chosen, share, days_late = work_id, score, days
 
     if chosen:

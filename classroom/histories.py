@@ -7,7 +7,8 @@ of punctual work. A database joins a class's texts in a fraction of the time tha
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
-from functools import cache, lru_cache
+from functools import cache
+from itertools import count
 from typing import Any
 
 from django.db import connection
@@ -78,17 +79,19 @@ def _listed(ids: Iterable[int]) -> str:
     return ",".join(f"{each:d}" for each in sorted(ids))
 
 
-def pieces_in(history: str | None) -> list[WorkSummary]:
-    """Returns the work, with each piece's place as its id."""
-    return [_piece(place, text) for place, text in enumerate(history.split(","), 1)] if history else []
+def scores_in(history: str) -> list[float | None]:
+    return [_score(text.partition(";")[0]) for text in history.split(",")]
 
 
-@lru_cache(maxsize=4096)
+def _score(text: str) -> float | None:
+    return int(text) / FULL_SCORE if text else None
+
+
 def _piece(place: int, text: str) -> WorkSummary:
     score, _, rest = text.partition(";")
     uses_attempt, only_raises, time = rest[:1] != "0", rest[1:2] == "1", rest[2:]
     at = datetime.fromisoformat(time) if time else LONG_AGO
-    return WorkSummary(place, at, int(score) / FULL_SCORE if score else None, uses_attempt, only_raises)
+    return WorkSummary(place, at, _score(score), uses_attempt, only_raises)
 
 
 def history_graders(
@@ -98,12 +101,15 @@ def history_graders(
     accommodated = Enrollment.objects.filter(ACCOMMODATED, section__in={each.section_id for each in assignments})
     circumstances, now = circumstances_of(student_ids, assignments, list(accommodated)), timezone.now()
 
+    piece = cache(_piece)
+
     def grader(assignment: Assignment) -> Callable[[int, str | None], Cell]:
         terms, own = terms_for(assignment), circumstances[assignment.pk]
 
         @cache
         def grade(history: str | None, theirs: Circumstances = USUAL) -> Cell:
-            return cell_of(assignment, terms, theirs, pieces_in(history), now)
+            work = list(map(piece, count(1), history.split(","))) if history else []
+            return cell_of(assignment, terms, theirs, work, now)
 
         return lambda student, history: grade(history, own[student]) if student in own else grade(history)
 

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import cached_property
 from zoneinfo import ZoneInfo
 
 from django.db.models import Q
@@ -43,7 +44,7 @@ class Terms:
         """What the clock of a started test counts down to."""
         return self.closes_at if self.started_at else None
 
-    @property
+    @cached_property
     def punctual_until(self) -> datetime | None:
         """Work after this is late, or is not taken."""
         return min(filter(None, [self.late_after, self.closes_at]), default=None)

@@ -19,7 +19,7 @@ class Work(models.Model):
     uses_attempt = models.BooleanField(default=True)
     # Like late work, it never lowers a grade: it was late under earlier rules, or our fault delayed its grading.
     only_raises = models.BooleanField(default=False)
-    # Other work used up the attempts before this could be graded. It has a score of 0, and uses no attempt.
+    # After a delayed grading, other work has its attempt. It has a score of 0, and uses no attempt.
     was_replaced = models.BooleanField(default=False)
     # Handed in before the activity became a test. It earns nothing and uses no attempt.
     is_practice = models.BooleanField(default=False)

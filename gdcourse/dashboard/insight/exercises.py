@@ -11,7 +11,7 @@ from django.db.models import TextField
 from django.db.models.functions import Cast
 
 from classroom.batches import in_batches
-from classroom.histories import history_graders, history_rows, joined, pieces_in
+from classroom.histories import history_graders, history_rows, joined, scores_in
 from classroom.models import Adjustment, Assignment
 from exercises.models import Grading, stored_report
 from graders.locating import KIND_TITLES
@@ -143,7 +143,7 @@ def exercise_insights(students: list[Person], exercises: list[Assignment]) -> li
 
 
 def _tries_in(history: str) -> Tries:
-    scores = {each.id: each.score for each in pieces_in(history) if each.score is not None}
+    scores = {place: score for place, score in enumerate(scores_in(history), 1) if score is not None}
     places, best = list(scores), max(scores, key=scores.__getitem__)
     passing = {place for place in places if scores[place] == 1}
     has_passed = True if places[-1] in passing else None if passing else False
