@@ -3,7 +3,6 @@
 import logging
 import time
 from collections import Counter
-from dataclasses import replace
 from datetime import timedelta
 from functools import lru_cache
 from pathlib import Path
@@ -93,14 +92,11 @@ def course_for(course: Course, reader: Enrollment | None) -> Course:
     sign out to read the public pages.
     """
     if reader:
-        shown = {(each.kind, each.name) for each in assignments_for(reader)}
-    else:
-        running = Section.objects.filter(course=course.name, archived_at=None, is_demo=False)
-        published = Assignment.objects.filter(section__in=running, published=True).order_by()
-        counts = Counter(published.values_list("kind", "name"))
-        sections = running.count()
-        shown = {key for each in course.activities if counts[key := (each.kind, each.name)] == sections}
-    return replace(course, activities=tuple(each for each in course.activities if (each.kind, each.name) in shown))
+        return course.with_only({(each.kind, each.name) for each in assignments_for(reader)})
+    running = Section.objects.filter(course=course.name, archived_at=None, is_demo=False)
+    published = Assignment.objects.filter(section__in=running, published=True).order_by()
+    counts, sections = Counter(published.values_list("kind", "name")), running.count()
+    return course.with_only({key for each in course.activities if counts[key := (each.kind, each.name)] == sections})
 
 
 def assignment_in(section: Section, kind: str, name: str, *, with_unpublished: bool = False) -> Assignment:

@@ -3,9 +3,9 @@
 import glob
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 # A lesson places something with a line of its own, such as "::exercise momentum optional".
@@ -51,6 +51,10 @@ class Course:
 
     def all(self, kind: str) -> list[Activity]:
         return [each for each in self.activities if each.kind == kind]
+
+    def with_only(self, kinds_and_names: Container[tuple[str, str]]) -> "Course":
+        kept = [each for each in self.activities if (each.kind, each.name) in kinds_and_names]
+        return replace(self, activities=tuple(kept))
 
 
 def read_text(file: Path) -> str:

@@ -75,4 +75,4 @@ def standing_of(enrollment: Enrollment, assignment: Assignment) -> Standing:
     left = None
     if (limit := cell.grade.terms.attempt_limit) and not enrollment.is_staff:
         left = max(0, limit - len(attempts_used(enrollment, assignment)))
-    return Standing(cell, now, enrollment.is_staff, left, why_not(enrollment, assignment, now))
+    return Standing(cell, now, enrollment.is_staff, left, why_not(enrollment, assignment, now, terms=cell.grade.terms))

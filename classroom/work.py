@@ -51,8 +51,17 @@ def lock_student(enrollment_id: int) -> None:
         list(Enrollment.objects.select_for_update(no_key=True).filter(pk=enrollment_id).values_list("pk"))
 
 
-def why_not(enrollment: Enrollment, assignment: Assignment, now: datetime, attempt_key: int | None = None) -> str:
-    """Why work cannot start now, or "" if it can. Staff, who only preview, are held to no time or limit."""
+def why_not(
+    enrollment: Enrollment,
+    assignment: Assignment,
+    now: datetime,
+    attempt_key: int | None = None,
+    terms: Terms | None = None,
+) -> str:
+    """Why work cannot start now, or "" if it can. Staff, who only preview, are held to no time or limit.
+
+    `terms` are the student's own, if the caller has them.
+    """
     if assignment.section.archived_at:
         return ARCHIVED
     if enrollment.is_staff:
@@ -61,7 +70,7 @@ def why_not(enrollment: Enrollment, assignment: Assignment, now: datetime, attem
         return "This has not been published."
     if not any([assignment.opens_at, assignment.due_at, assignment.closes_at, assignment.attempt_limit]):
         return ""
-    terms = own_terms(enrollment, assignment)
+    terms = terms or own_terms(enrollment, assignment)
     if reason := _why_not_open(enrollment, terms, now):
         return reason
     if terms.needs_start:

@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 
 from graders.sandbox import CORES, Limits
 
+FAST_SECONDS = 0.25
 # The CPU seconds of a run in each `Grading.Lane`. The slow lane gives an exercise all that it asks for.
-CPU_SECONDS = RUSH_SECONDS, FAST_SECONDS, _ = 0.04, 0.25, math.inf
+CPU_SECONDS = 0.04, FAST_SECONDS, math.inf
 WORKERS = 2 * CORES
 
 # A place is a lock on one byte of a file that forked workers share. A worker that dies frees its own.

@@ -200,10 +200,6 @@ class Grading(models.Model):
     def location(self) -> Any:
         return (self.first_copy or self).own_location
 
-    @location.setter
-    def location(self, location: dict[str, Any] | None) -> None:
-        self.own_location = location
-
 
 def stored_code(submission: str = "") -> Coalesce:
     """Gives a submission's code in a query. `submission` is the path that leads to it, such as "work__submission"."""

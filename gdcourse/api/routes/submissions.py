@@ -81,7 +81,7 @@ class Summary(BaseModel):
     held: bool = Field(description="True until a test has closed. `outcome`, `score` and `report` are null till then.")
     outcome: reports.Outcome | None
     score: float | None = Field(description="From 0 to 1, before any late penalty.")
-    replaced: bool = Field(description="Other work used up the attempts before this could be graded, so it scores 0.")
+    replaced: bool = Field(description="After a delayed grading, other work has its attempt, so it scores 0.")
 
 
 class Submission(Summary):
