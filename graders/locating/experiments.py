@@ -24,6 +24,8 @@ from graders.sandbox.job import OUT_OF_TIME, Call, Raised, Trial, Trials
 # Code with loops may take this many times as long as a solution with arrays.
 SLOWEST = 40
 LEAST_SECONDS = 0.0005
+# A version that is likely to be right gets this many times as long.
+PATIENCE = 3
 SECONDS_PER_PROCESS, SPARE_SECONDS = 0.1, 0.1
 # Cases that take the solution no longer than this cost less to run than a second process does.
 QUICK_SECONDS = 0.00006
@@ -114,7 +116,7 @@ class Experiments:
         return found
 
     def outcomes(
-        self, code: str, edits: Sequence[Sequence[Splice]], tests: Sequence[Test], known: Outcomes
+        self, code: str, edits: Sequence[Sequence[Splice]], tests: Sequence[Test], known: Outcomes, patience: float = 1
     ) -> list[Outcomes]:
         """Tries the code with each edit. `known` are its own outcomes, for the parts that an edit leaves alone."""
         versions = self.versions_of(code)
@@ -125,7 +127,7 @@ class Experiments:
             is_known = all(test in known for test in own)
             results = {versions.edited(names): [known[test] for test in own]} if is_known else {}
             new = [each for each in dict.fromkeys(edited) if each not in results]
-            results.update(zip(new, self.judged(new, own), strict=True))
+            results.update(zip(new, self.judged(new, own, patience), strict=True))
             for outcomes, version in zip(found, edited, strict=True):
                 outcomes.update(zip(own, results[version], strict=True))
         return found
@@ -135,7 +137,7 @@ class Experiments:
         found: list[Outcomes] = [{} for _ in codes]
         for own in _by_part(tests):
             versions = [self.versions_of(code).edited(own[0].part.graded_names) for code in codes]
-            for outcomes, results in zip(found, self.judged(versions, own, patience=3), strict=True):
+            for outcomes, results in zip(found, self.judged(versions, own, PATIENCE), strict=True):
                 outcomes.update(zip(own, results, strict=True))
         return found
 

@@ -13,6 +13,8 @@ from graders.sandbox.observed import NUMBERS_KEPT, Observed
 
 PASSES = ["the first time that line {} runs", "the second time that line {} runs", "the third time that line {} runs"]
 
+_seen_on_examples: dict[tuple[str, str], dict[tuple[object, ...], Observed]] = {}
+
 
 def observation(fix: Repair, experiments: Experiments, leads: list[Lead]) -> str:
     """Returns "" where no single value shows the fault.
@@ -36,20 +38,26 @@ def observation(fix: Repair, experiments: Experiments, leads: list[Lead]) -> str
     processes = [[fix.original], [fix.code]] if fix.borrowed else [[fix.original, fix.code]]
     runs = [each for codes in processes for each, _ in experiments.traces(codes, [example], {target, new_target})]
     theirs, wanted = runs[0].trace.values.get(target, []), runs[1].trace.values.get(new_target, [])
-    known = {each.key: each for values in experiments.solution_on(example).trace.values.values() for each in values}
     for when, actual, meant in zip(PASSES, theirs, wanted, strict=False):
         if actual.key != meant.key:
-            expected = known.get(meant.key) if any(meant.numbers) else None
-            if (
-                not expected
-                or not _fits_a_line(actual)
-                or not _fits_a_line(expected)
-                or _shown(actual) == _shown(expected)
-            ):
+            if not any(meant.numbers) or not _fits_a_line(actual):
+                break
+            expected = _values_of_solution(experiments, example).get(meant.key)
+            if not expected or _shown(actual) == _shown(expected):
                 break
             moment = when.format(line) if len(theirs) > 1 else f"after line {line}"
             return f"On the worked example, `{name}` is {_shown(actual)} {moment}, and should be {_shown(expected)}."
     return ""
+
+
+def _values_of_solution(experiments: Experiments, example: Test) -> dict[tuple[object, ...], Observed]:
+    """They are the same for every student, so each process works them out once for a part."""
+    if (key := (experiments.exercise.fingerprint, example.part.name)) not in _seen_on_examples:
+        seen = [each for values in experiments.solution_on(example).trace.values.values() for each in values]
+        if not seen:  # The run was cut short, and the next one may not be.
+            return {}
+        _seen_on_examples[key] = {each.key: each for each in seen if _fits_a_line(each)}
+    return _seen_on_examples[key]
 
 
 def _target_at(program: Program, lines: list[int]) -> ast.expr | None:

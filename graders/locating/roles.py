@@ -19,8 +19,14 @@ def parts_played(subject: Subject, statement: ast.stmt) -> set[str]:
             return {"stop"}
         case _ if called & (SHUFFLES | SINGLE_DRAWS):
             return {"batches"}
+        case ast.For(iter=ast.Call(args=[_, _, _])):
+            return {"batches"}
         case ast.For():
             return {"stop", "batches", "count"}
+        case ast.Return(value=ast.expr() as value) if (seen := subject.trace.first(value)) and seen.type_name == "bool":
+            return {"stop"}
+        case ast.Assign(value=ast.List()):
+            return {"record"}
         case ast.Return():
             return {"result", "count"}
         case ast.Expr() if called & {"append", "extend"}:
@@ -30,6 +36,10 @@ def parts_played(subject: Subject, statement: ast.stmt) -> set[str]:
         case ast.Assign() | ast.AugAssign() if is_repeated:
             target = statement.target if isinstance(statement, ast.AugAssign) else statement.targets[0]
             renews = isinstance(statement, ast.AugAssign) or root_name(target) in usage.reads[statement]
+            # A change in place, or a second name for an array, can alter the rows that were recorded.
+            is_shared = isinstance(statement, ast.AugAssign) or isinstance(statement.value, ast.Name)
+            if is_shared and (seen := subject.trace.first(target)) and seen.is_array:
+                return {"update", "rate", "record"}
             return {"update", "rate"} if renews else {"gradient", "rate", "batches"}
         case ast.Assign():
             return {"start", "scaling", "record"}

@@ -10,7 +10,7 @@ from graders.exercise import ExercisePart
 from graders.locating.edits.borrowing import Borrower, most_lines_shared
 from graders.locating.edits.edit import Edit
 from graders.locating.evidence import Evidence
-from graders.locating.experiments import LEAST_SECONDS, Experiments, Outcome, Outcomes, Test, judge, passes
+from graders.locating.experiments import LEAST_SECONDS, PATIENCE, Experiments, Outcome, Outcomes, Test, judge, passes
 from graders.locating.inspection import inspects_itself
 from graders.locating.kinds import CERTAIN, Kind
 from graders.locating.leads import Lead
@@ -205,9 +205,12 @@ class Search:
         return None
 
     def _run(self, lead: Lead, edits: Sequence[Edit], tests: Sequence[Test]) -> dict[Edit, Outcomes]:
+        patience = 1 if tests is lead.focus or lead.focus[0].is_quick else PATIENCE
         results: dict[Edit, Outcomes] = {}
         for group in self._in_processes(lead, edits):
-            found = self.experiments.outcomes(lead.repair.code, [each.splices for each in group], tests, lead.outcomes)
+            found = self.experiments.outcomes(
+                lead.repair.code, [each.splices for each in group], tests, lead.outcomes, patience
+            )
             results.update(zip(group, found, strict=True))
         return results
 

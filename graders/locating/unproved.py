@@ -1,8 +1,10 @@
 """Where the fault is when no small fix was found. Each sentence says only what the evidence shows."""
 
 import ast
+from itertools import zip_longest
 from typing import Any
 
+from graders.locating.edits.shuffles import calls_of
 from graders.locating.evidence import ALWAYS_RIGHT, Evidence
 from graders.locating.kinds import CERTAIN
 from graders.locating.leads import Lead
@@ -13,8 +15,8 @@ from graders.locating.roles import parts_played
 from graders.locating.search import Search
 from graders.locating.usage import only_displays
 
-# An edit that mends this share of what is wrong is on a faulty line, though it is not the whole fix.
-CONVINCING_GAIN = 0.5
+# An edit that mends this share of what is wrong is mostly on a faulty line, though it is not the whole fix.
+CONVINCING_GAIN, HELPFUL_GAIN = 0.5, 0.25
 # The parts that a few statements of a plain form play. A formula can be spread over any number of lines and helpers.
 PART_NAMES = {"stop": "decides when the loop ends", "batches": "chooses the examples", "record": "records the path"}
 
@@ -55,9 +57,12 @@ def _of_lead(leads: list[Lead], code: str) -> Location | None:
     first_edits = [(each.repair.edits[0], each) for each in leads if each.repair.edits]
     if certain := [edit for edit, _ in first_edits if edit.kind in CERTAIN and edit.cost < 1]:
         return location_of_edits(certain[:1], code)
-    if convincing := [lead for _, lead in first_edits if lead.first_gain >= CONVINCING_GAIN]:
-        lines = sorted(min(convincing, key=lambda each: each.doubt).repair.edits[0].lines)
-        return Location(lines, "The fault, or a part of it, is here: a change here mends some of your results.")
+    likeliest = sorted((lead for _, lead in first_edits), key=lambda each: each.doubt)
+    if convincing := [each for each in likeliest if each.first_gain >= CONVINCING_GAIN]:
+        # Such an edit may only make up for a fault on another line, so other lines that help are marked too.
+        helpful = [*convincing, *(each for each in likeliest if each.first_gain >= HELPFUL_GAIN)]
+        lines = list(dict.fromkeys(line for each in helpful for line in each.repair.edits[0].lines))[:MOST_LINES]
+        return Location(sorted(lines), "Look here first: a change here mends some of your results, though not all.")
     return None
 
 
@@ -81,15 +86,17 @@ def _sources(evidence: Evidence) -> list[int]:
     if not failed or not evidence.is_about_values:
         return []
     usage = subject.usage
-    latest: dict[str, ast.stmt] = {}
-    for each in subject.statements:
-        if (
-            each in subject.trace.counts
-            and each is not failed
-            and usage.function_of[each] is usage.function_of[failed]
-            and isinstance(each, ast.Assign | ast.AugAssign | ast.For)
-        ):
-            latest |= dict.fromkeys(usage.binds[each] & usage.reads[failed], each)
+    assignments = [each for each in subject.trace.counts if isinstance(each, ast.Assign | ast.AugAssign | ast.For)]
+
+    def setters_for(user: ast.stmt) -> dict[str, ast.stmt]:
+        own = [each for each in assignments if each is not user and usage.function_of[each] is usage.function_of[user]]
+        return {name: each for each in own for name in usage.binds[each] & usage.reads[user]}
+
+    latest = setters_for(failed)
+    if not latest and (helper := usage.function_of[failed]):  # It uses only what its caller has given it.
+        unfinished = [each for each in calls_of(subject.program, {helper.name}) if each not in subject.trace.values]
+        for caller in filter(subject.trace.ran, map(subject.program.statement_of.__getitem__, unfinished)):
+            latest |= setters_for(caller)
     doubted = sorted(set(latest.values()), key=lambda each: (evidence.rightness(each), -each.lineno))
     return sorted(each.lineno for each in doubted[: MOST_LINES - 1] if evidence.rightness(each) < ALWAYS_RIGHT)
 
@@ -98,15 +105,18 @@ def _of_named_mistake(evidence: Evidence) -> Location | None:
     """The report says which part of the method is wrong, so the few statements that play that part hold the fault."""
     subject = evidence.subject
     working = [each for each in subject.statements if each in subject.usage.useful and each in subject.trace.counts]
+    roles = {each: parts_played(subject, each) for each in working}
+    players = {}
     for part in [each for each in evidence.parts if each in PART_NAMES]:
-        players = [
-            each for each in working if part in parts_played(subject, each) and evidence.rightness(each) < ALWAYS_RIGHT
-        ]
-        if len(players) > MOST_LINES:  # Those that can play no other part are the surest.
-            players = [each for each in players if parts_played(subject, each) == {part}]
-        if 0 < len(players) <= MOST_LINES:
-            return Location(
-                [each.lineno for each in players],
-                f"The mistake that the report names is in the code that {PART_NAMES[part]}, which is here.",
-            )
-    return None
+        # Rows can be recorded wrongly though every value is right.
+        own = [each for each in working if part in roles[each]]
+        own = [each for each in own if part == "record" or evidence.rightness(each) < ALWAYS_RIGHT]
+        # Those that can play few other parts are the surest, and of those the innermost.
+        own.sort(key=lambda each: (len(roles[each]), -len(subject.program.loops_around(each))))
+        if own and (len(own) <= MOST_LINES or len(roles[own[0]]) == 1):
+            players[part] = own
+    in_turn = [each.lineno for rank in zip_longest(*players.values()) for each in rank if each]
+    if not (lines := sorted(list(dict.fromkeys(in_turn))[:MOST_LINES])):
+        return None
+    jobs = " and ".join(PART_NAMES[part] for part in players)
+    return Location(lines, f"Look here first: what the report names is in the code that {jobs}.")

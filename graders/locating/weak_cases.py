@@ -18,7 +18,7 @@ from graders.locating.edits.moves import removal_edits
 from graders.locating.edits.names import name_edits
 from graders.locating.edits.operators import operator_edits
 from graders.locating.edits.statements import statement_edits
-from graders.locating.experiments import Experiments, Test, passes
+from graders.locating.experiments import PATIENCE, Experiments, Test, passes
 from graders.locating.program import Program, spliced
 from graders.locating.usage import only_displays
 from graders.locating.varied_inputs import varied
@@ -49,13 +49,9 @@ def weaknesses(exercise: Exercise, sandbox: Runner) -> list[Weakness]:
         slips = [edit for subject in subjects for edit in _slips(subject)]
         distinct = {each.splices: each for each in sorted(slips, key=lambda each: -each.cost)}
         edits = sorted(distinct.values(), key=lambda each: each.cost)[:MOST_EDITS]
-        for part in exercise.parts:
-            second.measure(part.name)
         middling = sorted(first.tests, key=lambda each: each.size)[len(first.tests) // 2]
-        for test in [*first.tests, *second.tests]:  # An edit that is only slow is no reason for silence.
-            test.seconds *= 3
         for experiments, tests in [(first, [middling]), (first, first.tests), (second, second.tests)]:
-            results = experiments.outcomes(exercise.solution, [each.splices for each in edits], tests, known={})
+            results = experiments.outcomes(exercise.solution, [each.splices for each in edits], tests, {}, PATIENCE)
             edits = list(compress(edits, map(passes, results)))
         altering = _altering(first, edits[:MOST_SURVIVORS])
         by_line = {each.lines[0]: each for each in sorted(altering, key=lambda each: -each.cost)}
@@ -81,7 +77,7 @@ def _altering(experiments: Experiments, edits: Sequence[Edit]) -> set[Edit]:
         own = sorted(experiments.tests_of(part), key=lambda each: each.size)
         chosen = own[len(own) // 3 :][:CASES_VARIED]
         near = [
-            Test(part, Case("varied", other), seconds=each.seconds)
+            Test(part, Case("varied", other), seconds=PATIENCE * each.seconds)
             for each in chosen
             for other in varied(each.case.arguments, rng)
         ]

@@ -91,7 +91,9 @@ def _other_arguments(subject: Subject, call: ast.Call) -> Iterator[Edit]:
         value.is_array and len(value.shape) > 1 for each in ast.walk(call) if (value := subject.trace.first(each))
     ):
         added |= {
-            f"axis={axis}{keep}": (Kind.AXIS, 2 + bool(keep)) for axis in (0, 1) for keep in ("", ", keepdims=True")
+            f"axis={axis}{keep}": (Kind.AXIS, 2 + 0.4 * bool(keep))
+            for axis in (0, 1)
+            for keep in ("", ", keepdims=True")
         }
         added["keepdims=True"] = Kind.SHAPE, 2 if "axis" in given else 6
     if name in ("sort", "sorted"):

@@ -201,9 +201,18 @@ def _other_conditions(subject: Subject, test: ast.AST) -> Iterator[Edit]:
             cost = 2 if value.size == 0 else 4.5
             yield extended(f"len({name}) == 0 or {old.within(Precedence.OR)}", cost)
             yield extended(f"len({name}) > 0 and {old.within(Precedence.AND)}", cost)
+    for node in ast.walk(test):
+        match node:  # A test that failed on an entry may have to stop at the end first.
+            case ast.Subscript(value=ast.Name(id=items), slice=ast.Name(id=index)) if _has_failed(subject, node):
+                yield extended(f"{index} < len({items}) and {old.within(Precedence.AND)}", 2)
+                yield extended(f"{index} >= len({items}) or {old.within(Precedence.OR)}", 2)
     if isinstance(subject.program.parent[test], ast.While):
         for cap, cost in caps_for(subject, test):
             yield extended(cap if isinstance(test, ast.Constant) else f"{cap} and {old.within(Precedence.AND)}", cost)
+
+
+def _has_failed(subject: Subject, entry: ast.Subscript) -> bool:
+    return subject.trace.counts.get(entry.slice, 0) > subject.trace.counts.get(entry, 0)
 
 
 def caps_for(subject: Subject, test: ast.AST) -> Iterator[tuple[str, float]]:

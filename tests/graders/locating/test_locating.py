@@ -4,8 +4,10 @@ import pytest
 
 from graders import locating
 from graders.grading import grade
+from graders.reference import Reference
 from tests.graders.course import exercise
 from tests.graders.homework import edited, shape, write_exercise
+from tests.graders.locating.test_secrecy import Watcher
 
 DESCENT = """\
 import numpy as np
@@ -72,13 +74,51 @@ def test_annotations_from_the_future_do_not_hide_a_fault(locate):
     assert locate(exercise("batch-gd"), "2 * X.T", "X.T", code=code).kind == "factor"
 
 
-def test_without_a_fix_an_error_is_marked_with_the_lines_that_feed_it(locate, place, monkeypatch):
+@pytest.fixture
+def no_edits(monkeypatch):
     monkeypatch.setattr(locating.search.Search, "_try_next", lambda search, lead: setattr(lead, "tried", float("inf")))
+
+
+def test_without_a_fix_an_error_is_marked_with_the_lines_that_feed_it(locate, place, no_edits):
     found = locate(
         place, code="def f(x, items):\n    far = len(items) + x * x\n    unused = 1\n    return items[far]\n"
     )
     assert (found.lines, found.fix) == ([2, 4], None)
     assert found.what == "Your code stops with an error on line 4, which uses what line 2 sets."
+
+
+def test_without_a_fix_an_error_in_a_helper_is_traced_to_its_arguments(locate, place, no_edits):
+    code = "def at(a, n):\n    return a[n]\ndef f(x, items):\n    far = len(items) + x * x\n    return at(items, far)\n"
+    assert locate(place, code=code).lines == [2, 4]
+
+
+def test_without_a_fix_a_named_mistake_marks_the_lines_that_play_its_part(locate, no_edits):
+    found = locate(exercise("batch-gd"), "w = w - eta", "w -= eta", code=DESCENT)
+    assert (found.lines, found.fix) == ([5, 11, 12], None)
+    assert "records the path" in found.what
+
+
+def test_a_test_that_reads_past_the_end_is_given_its_guard(locate, place):
+    code = "def f(v, a):\n    for i in range(len(a) + 1):\n        if v <= a[i]:\n            break\n    return i\n"
+    found = locate(place, code=code)
+    assert (found.lines, found.kind) == ([3], "incomplete-condition")
+
+
+def test_parts_that_are_right_run_only_in_the_proof(locate, sandbox, tmp_path):
+    solution = "".join(f"def f{n}(x):\n    return x + {n}.5\n" for n in range(4))
+    parts = "Part(f'p{n}', 1, Values(lambda rng: [Case('one', (3.25,))], example=(1,), function=f'f{n}'))"
+    homework = write_exercise(tmp_path, solution, f"grader = Parts(*({parts} for n in range(4)))")
+    watcher = Watcher(sandbox)
+    assert locate(homework, "x + 2.5", "x - 2.5", runner=watcher).lines == [6]
+    assert {job.function for job in watcher.jobs if job.trials} == {"f2"}
+    assert [job.function for job in watcher.jobs if not job.trials] == ["f0", "f1", "f2", "f3"]
+
+
+def test_a_trial_holds_the_tables_and_helpers_that_it_needs_and_no_others(locate, place, sandbox):
+    code = "STEP = {}\nSTEP['by'] = 1\ndef spare():\n    return 'unused'\n" + edited(PLACE, "x <=", "x * STEP['by'] <")
+    watcher = Watcher(sandbox)
+    assert locate(place, code=code, runner=watcher).kind == "boundary"
+    assert not any("unused" in repr(job.trials) for job in watcher.jobs)
 
 
 def test_two_faults_are_both_marked(locate):
@@ -166,3 +206,11 @@ def test_outsized_code_ends_the_search_and_no_more(locate, place, monkeypatch, l
     monkeypatch.setattr(locating, "CPU_SECONDS", 0.3)
     found = locate(place, code=f"def f(x, items):\n    {line}\n    return -7\n")
     assert not (found and found.fix)
+
+
+def test_a_solution_that_uses_scikit_learn_is_not_called_in_the_searching_process(locate, monkeypatch):
+    """A worker that imported it would grow by 100 MB."""
+    calls = []
+    monkeypatch.setattr(Reference, "__call__", lambda *arguments: calls.append(arguments))
+    found = locate(exercise("sgd-regressor"), "coef_ / scaler", "coef_ * scaler")
+    assert found.fix and not calls
