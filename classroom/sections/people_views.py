@@ -97,6 +97,7 @@ def person(request: HttpRequest, me: Enrollment, pk: int) -> HttpResponse:
         "link": link,
         "no_link": members.why_no_link(enrollment, me.user),
         "may_free_address": members.may_free_address(enrollment, me.user),
+        "cannot_leave": enrollment.pk == me.pk and members.is_last_instructor(me),
         "is_awaited": members.awaits_invitation(enrollment),
         "unsent": me.section.outgoing_mail.filter(email=enrollment.user.email).exclude(problem="").last(),
         "changes": enrollment.changes.filter(assignment=None).select_related("made_by"),

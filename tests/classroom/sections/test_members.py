@@ -43,6 +43,7 @@ def test_a_colleague_who_cannot_sign_in_does_not_let_the_last_instructor_go(inst
     User.objects.filter(pk=enroll(Role.INSTRUCTOR).user_id).update(is_active=False)
     for form in ({}, {"sure": ""}):
         assert act(instructor, instructor, "drop", **form).status_code == 409
+    assert "Leave the section" not in visitor(instructor.user).get(f"{PEOPLE}{instructor.pk}/").text
     assert "no instructor but" in why_not_erase(instructor.user)
 
 
