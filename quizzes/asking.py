@@ -10,7 +10,7 @@ from random import Random
 from typing import Any
 
 from classroom.courses import CourseError, read_text
-from classroom.tables import Keys, line_of
+from classroom.toml_tables import Keys, line_of
 
 from .files import Question, load_quiz
 from .formulas import evaluate, fill, show, tidy

@@ -6,7 +6,7 @@ from pathlib import Path
 from random import Random
 
 from classroom.courses import CourseError
-from classroom.tables import BrokenTable
+from classroom.toml_tables import BrokenTable
 
 from .asking import DRAWS, Asked, QuestionError, UnfitNumbers, ask, draw
 from .files import Question, load_quiz

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
 from classroom.courses import read_text
-from classroom.tables import Table, parse_table
+from classroom.toml_tables import Table, parse_table
 
 from .formulas import PLACEHOLDER, compiled
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from classroom.courses import Course, CourseError, read_text, read_toml
-from classroom.tables import line_of
+from classroom.toml_tables import line_of
 from gdcourse.folders import BUNDLED_COURSE
 from gdcourse.lessons.checking import markdown_problems, text_problems
 from graders.exercise import ExerciseError, course_packages, load_exercise

@@ -8,7 +8,7 @@ from typing import Annotated
 from pydantic import Field
 
 from classroom.courses import NAME, Course, CourseError, in_reading_order, read_text
-from classroom.tables import BrokenTable, Table, line_of, parse_table
+from classroom.toml_tables import BrokenTable, Table, line_of, parse_table
 from gdcourse.folders import course_folders
 from gdcourse.lessons.files import PICTURE
 from graders.exercise import FILES

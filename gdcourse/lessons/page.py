@@ -32,29 +32,30 @@ class ActivityProgress:
     """Where the reader is with one activity. Outside a section there is no grade."""
 
     activity: Activity
-    marks: Cell | None
+    # The reader's cell of the gradebook.
+    cell: Cell | None
 
     @property
     def optional(self) -> bool:
-        return self.marks.assignment.optional if self.marks else self.activity.optional
+        return self.cell.assignment.optional if self.cell else self.activity.optional
 
     @property
     def is_unpublished(self) -> bool:
-        return bool(self.marks and not self.marks.assignment.published)
+        return bool(self.cell and not self.cell.assignment.published)
 
     @property
     def is_locked(self) -> bool:
-        return bool(self.marks and not self.marks.grade.terms.has_opened(timezone.now()))
+        return bool(self.cell and not self.cell.grade.terms.has_opened(timezone.now()))
 
     @property
     def is_done(self) -> bool:
-        if not self.marks or self.marks.grade.state == "missing" or self.marks.grade.points is None:
+        if not self.cell or self.cell.grade.state == "missing" or self.cell.grade.points is None:
             return False
-        return self.marks.grade.points >= self.marks.assignment.points
+        return self.cell.grade.points >= self.cell.assignment.points
 
     @property
     def is_required(self) -> bool:
-        return not (self.optional or self.is_unpublished) and not (self.marks and self.marks.grade.state == "excused")
+        return not (self.optional or self.is_unpublished) and not (self.cell and self.cell.grade.state == "excused")
 
 
 class Page:
@@ -65,17 +66,17 @@ class Page:
         if not (lesson := self.course.find("lesson", name)):
             raise NotFound("This course has no such lesson.")
         self.lesson = lesson
-        self.marks: dict[tuple[str, str], Cell] = {}
+        self.cells: dict[tuple[str, str], Cell] = {}
         if enrollment:
             row = grade_rows([enrollment], assignments_for(enrollment), for_students=not enrollment.is_staff)[0]
-            self.marks = {(cell.assignment.kind, cell.assignment.name): cell for cell in row.cells}
+            self.cells = {(cell.assignment.kind, cell.assignment.name): cell for cell in row.cells}
 
     def context(self) -> dict[str, Any]:
         text = parse_lesson(read_text(self.lesson.path))
         lessons = self.course.all("lesson")
         index = lessons.index(self.lesson)
-        standings = [self._standing(each) for each in self.course.activities if each.lesson == self.lesson.name]
-        required = [each for each in standings if each.is_required]
+        placed = [self._progress(each) for each in self.course.activities if each.lesson == self.lesson.name]
+        required = [each for each in placed if each.is_required]
         return {
             "course": self.course,
             "lesson": self.lesson,
@@ -87,15 +88,15 @@ class Page:
             "figures": [name for name in FIGURES if Placement("figure", name) in text.placements],
             "number": index + 1,
             "count": len(lessons),
-            "previous": self._standing(lessons[index - 1]) if index else None,
-            "next": self._standing(lessons[index + 1]) if lessons[index + 1 :] else None,
-            "is_unpublished": self._standing(self.lesson).is_unpublished,
+            "previous": self._progress(lessons[index - 1]) if index else None,
+            "next": self._progress(lessons[index + 1]) if lessons[index + 1 :] else None,
+            "is_unpublished": self._progress(self.lesson).is_unpublished,
             "required": len(required),
             "done": sum(each.is_done for each in required),
         }
 
-    def _standing(self, activity: Activity) -> ActivityProgress:
-        return ActivityProgress(activity, self.marks.get((activity.kind, activity.name)))
+    def _progress(self, activity: Activity) -> ActivityProgress:
+        return ActivityProgress(activity, self.cells.get((activity.kind, activity.name)))
 
     def _placed(self, placed: Placement) -> str:
         """A broken part leaves the rest of the lesson readable."""
@@ -111,17 +112,17 @@ class Page:
         if not activity and self.whole_course.find(placed.kind, placed.name):
             return ""
         if placed.kind == "exercise" and activity:
-            context = {"standing": self._standing(activity), "enrollment": self.enrollment}
+            context = {"progress": self._progress(activity), "enrollment": self.enrollment}
             return render_to_string("lessons/exercise.html", context | self._reader())
         if placed.kind == "quiz" and activity:
             return f'<div class="placed">{quiz_html(self.request, self.course, activity, self.enrollment)}</div>'
         if placed.kind == "figure" and placed.name in FIGURES:
             return _figure(placed.name)
         if placed.kind == "cell" and (file := cell_file(self.course, placed.name)):
-            return self._cell(placed.name, read_text(file))
+            return self._code_cell(placed.name, read_text(file))
         return None
 
-    def _cell(self, name: str, code: str) -> str:
+    def _code_cell(self, name: str, code: str) -> str:
         output = None
         with suppress(Refused):  # The page's script asks again, and shows the reason.
             output = original_output(self.course, code)

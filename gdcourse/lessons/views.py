@@ -89,7 +89,7 @@ def picture(request: HttpRequest, enrollment: Enrollment, name: str, file: str) 
 
 
 def _course_and_reader(request: HttpRequest, name: str) -> tuple[Course, Enrollment | None]:
-    """The reader's place is in their newest running section. An archived one serves where the course is not public."""
+    """Takes the reader's newest running section. For a private course, an archived one will do."""
     course, own = courses().get(name), _enrollments_in(request, name)
     if not course or not (course.public or own):
         raise Http404("You have no course of that name.")

@@ -48,11 +48,11 @@ def claim_next(me: Enrollment, assignment: Assignment, after: int | None = None)
     waiting = progress.students(State.UNMARKED, State.NEWER_WORK)
     free = [each for each in waiting if each != after and holders.get(each, me.user_id) == me.user_id]
 
-    def turn(student: int) -> tuple[bool, ...]:
+    def place_in_line(student: int) -> tuple[bool, ...]:
         is_resumed = after is None and student in holders
         return not is_resumed, progress.states[student] != State.UNMARKED, student < (after or 0)
 
-    if student := min(free, key=turn, default=None):
+    if student := min(free, key=place_in_line, default=None):
         _hold(me, assignment, student)
     return student
 

@@ -52,7 +52,7 @@ class Progress:
         return len(self.students(State.MARKED, State.NEWER_WORK))
 
     @property
-    def whole(self) -> int:
+    def total(self) -> int:
         return self.marked + self.unmarked
 
 

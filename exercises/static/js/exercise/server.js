@@ -1,7 +1,7 @@
 // Talking to the site, with every failure turned into one that can be told to a student.
 
 /** `kind` is "unreachable" (no answer), "unavailable" (the site said why not), "signed-out", "other-person" or "refused". */
-export class Trouble extends Error {
+class Trouble extends Error {
   constructor(kind, message) {
     super(message);
     this.kind = kind;
