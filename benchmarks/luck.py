@@ -15,7 +15,7 @@ import numpy as np
 from gdcourse.folders import BUNDLED_COURSE
 from graders.exercise import Exercise, load_exercise
 from graders.grading import Runner, grade
-from graders.proof import judge
+from graders.proof import try_mistake
 from graders.sandbox import Sandbox
 
 EXERCISES = BUNDLED_COURSE / "exercises"
@@ -97,7 +97,7 @@ def try_luck(exercise: Exercise, seeds: Iterable[int], sandbox: Runner) -> Tally
                 tally.faults.append(f"seed {seed}: the right solution ({style}) fails: {report.feedback}")
         cases = exercise.grader.draw(np.random.default_rng(seed))
         for mistake, seen in zip(simulated, scores, strict=True):
-            score, fault = judge(exercise, mistake, cases)
+            score, fault = try_mistake(exercise.parts[0], mistake, cases)
             seen[score] += 1
             tally.faults += [f"seed {seed}: {fault}"] if fault else []
         tally.right += len(solutions)

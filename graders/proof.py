@@ -29,12 +29,8 @@ class Note(str):
     """A remark among the problems, which does not make the check fail."""
 
 
-def prove(folder: Path, sandbox: Runner, seeds: int) -> list[str]:
-    """Returns the problems found, each with its file. The first seed that shows any ends the search."""
-    return [each for each in problems_and_notes(folder, sandbox, seeds) if not isinstance(each, Note)]
-
-
 def problems_and_notes(folder: Path, sandbox: Runner, seeds: int) -> list[str]:
+    """Returns what was found, each with its file. The first seed that shows a problem ends the search."""
     found: list[str] = [*_link_problems(folder)]
     try:
         exercise = load_exercise(folder)
@@ -56,11 +52,6 @@ def lesson_links(exercise: Exercise) -> set[str]:
     every = [each for part in exercise.parts for each in part.grader.simulated_mistakes(part.reference)]
     own = [each for each in every if not each.inherited]
     return {mistake.lesson for simulated in own for mistake in simulated.mistakes if mistake.lesson}
-
-
-def judge(exercise: Exercise, simulated: SimulatedMistake, cases: Sequence[Case]) -> tuple[float, str | None]:
-    """`try_mistake` for an exercise without parts."""
-    return try_mistake(exercise.parts[0], simulated, cases)
 
 
 @np.errstate(all="ignore")

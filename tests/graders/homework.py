@@ -6,6 +6,7 @@ import textwrap
 from gdcourse.authoring.starting import SHAPES
 from graders.exercise import load_exercise
 from graders.grading import grade
+from graders.proof import Note, problems_and_notes
 
 IMPORTS = """import numpy as np
 from graders.grader import Case, Mistake
@@ -45,3 +46,8 @@ def write_exercise(folder, solution, grader, **others):
     for name, text in texts.items():
         (folder / name).write_text(textwrap.dedent(text))
     return load_exercise(folder)
+
+
+def prove(folder, sandbox, seeds):
+    """Returns the problems that `gdcourse check` finds, without its notes."""
+    return [each for each in problems_and_notes(folder, sandbox, seeds) if not isinstance(each, Note)]

@@ -8,7 +8,8 @@ import pytest
 from gdcourse.folders import BUNDLED_COURSE
 from graders.exercise import ExerciseError, load_exercise
 from graders.grading import grade
-from graders.proof import lesson_links, prove
+from graders.proof import lesson_links
+from tests.graders.homework import prove
 
 FILES = {
     "prompt.md": "# Spread\n\n```pycon\n>>> spread([1.0, 3.0])\n(2.0, 1.0)\n```\n",

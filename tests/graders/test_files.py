@@ -12,10 +12,9 @@ import pytest
 from gdcourse.authoring.activities import package_problems
 from graders.exercise import ExerciseError, load_exercise
 from graders.grading import grade
-from graders.proof import prove
 from graders.sandbox import Job, Sandbox, SandboxFault
 from graders.sandbox.promises import check_promises
-from tests.graders.homework import copy_of, edit, graded, write_exercise
+from tests.graders.homework import copy_of, edit, graded, prove, write_exercise
 
 ONE_CASE = 'grader = Values(lambda rng: [Case("a", (rng.random(),))], example=(1,))'
 

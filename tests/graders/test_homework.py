@@ -7,10 +7,10 @@ import pytest
 from gdcourse.authoring.starting import SHAPES
 from graders.exercise import ExerciseError, load_exercise
 from graders.grading import grade, try_example
-from graders.proof import Note, problems_and_notes, prove
+from graders.proof import Note, problems_and_notes
 from graders.sandbox import Limits
 from graders.source import read_source
-from tests.graders.homework import copy_of, edit, graded, shape, write_exercise
+from tests.graders.homework import copy_of, edit, graded, prove, shape, write_exercise
 
 BRIEF = Limits(cpu_seconds=0.1)
 ENDLESS_GRADIENT = ("    return 2 / len(y)", "    while True:\n        m = len(y)\n    return 2 / len(y)")

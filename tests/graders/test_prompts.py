@@ -7,8 +7,9 @@ import pytest
 from benchmarks.luck import EXERCISES
 from graders.descent.model import lengths
 from graders.grading import grade, try_example
-from graders.proof import SESSION, prove
+from graders.proof import SESSION
 from tests.graders.course import NAMES, exercise
+from tests.graders.homework import prove
 
 
 def prompt(name):

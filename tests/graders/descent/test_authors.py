@@ -14,8 +14,9 @@ from graders.descent.simulation import simulate
 from graders.exercise import ExerciseError, load_exercise
 from graders.grader import Mistake
 from graders.grading import grade
-from graders.proof import judge, prove
+from graders.proof import try_mistake
 from tests.graders.course import NAMES, exercise
+from tests.graders.homework import prove
 
 DOCS = Path(__file__).parents[3] / "docs"
 IMPORTS = "import numpy as np\nfrom graders.descent import *\nfrom graders.grader import Mistake\n"
@@ -155,7 +156,7 @@ def test_each_variant_of_a_step_is_named_as_its_mistake(name):
     found = exercise(name)
     cases = found.grader.draw(np.random.default_rng(5))
     variants = Catalog(found.grader.worked_example().descent, [], returns_steps=True).steps
-    verdicts = {variant.evidence: judge(found, simulate(variant), cases)[1] for variant in variants}
+    verdicts = {variant.evidence: try_mistake(found.parts[0], simulate(variant), cases)[1] for variant in variants}
     assert {evidence: problem for evidence, problem in verdicts.items() if problem} == {}
 
 
