@@ -61,15 +61,15 @@ class ActivityProgress:
 class Page:
     def __init__(self, request: HttpRequest, course: Course, name: str, enrollment: Enrollment | None) -> None:
         self.request, self.whole_course, self.enrollment = request, course, enrollment
-        # Without what is unpublished, for all but staff.
-        self.course = course_for(course, enrollment)
-        if not (lesson := self.course.find("lesson", name)):
-            raise NotFound("This course has no such lesson.")
-        self.lesson = lesson
         self.cells: dict[tuple[str, str], Cell] = {}
         if enrollment:
             row = grade_rows([enrollment], assignments_for(enrollment), for_students=not enrollment.is_staff)[0]
             self.cells = {(cell.assignment.kind, cell.assignment.name): cell for cell in row.cells}
+        # Without what is unpublished, for all but staff.
+        self.course = course.with_only(self.cells) if enrollment else course_for(course, None)
+        if not (lesson := self.course.find("lesson", name)):
+            raise NotFound("This course has no such lesson.")
+        self.lesson = lesson
 
     def context(self) -> dict[str, Any]:
         text = parse_lesson(read_text(self.lesson.path))
