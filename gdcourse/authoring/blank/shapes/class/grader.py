@@ -5,7 +5,7 @@ from graders.values import Values
 
 
 def cases(rng):
-    for kind, m, n in [("two features", 30, 2), ("five features", 12, 5)]:
+    for kind, m, n in [("two features", 30, 2), ("five features", 14, 5)]:
         yield Case(kind, (rng.normal(size=(m, n)), rng.permutation(m) % 3))
 
 
