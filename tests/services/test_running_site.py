@@ -14,7 +14,7 @@ from benchmarks.site import Visitor, gdcourse, is_grader, is_sandbox, running_si
 from tests.samples import ENDLESS, HALF_GRADIENT, RIGHT, SLOW
 
 
-def assert_sigterm_loses_nothing(site, token):
+def terminate_while_grading(site, token):
     visitor = Visitor(site.web.url)
     submission = json.loads(visitor.submit(token, SLOW.replace("0.4", "1.5"))[1])
     wait_until(lambda: visitor.status_of(token, submission["id"])["status"] == "running")
@@ -25,6 +25,9 @@ def assert_sigterm_loses_nothing(site, token):
         program.process.terminate()
     assert [program.process.wait(30) for program in graders] == [0] * len(graders)
     wait_until(lambda: all(map(has_ended, family)), 5)
+
+
+def assert_nothing_was_lost(site):
     *earlier, last = site.inside("submissions")
     assert (last["statuses"], last["score"]) in [(["graded"], 1), (["queued"], None)]
     return earlier
@@ -32,9 +35,11 @@ def assert_sigterm_loses_nothing(site, token):
 
 def test_the_server_finishes_or_hands_back_its_work_on_sigterm_and_links_keep_its_port(folder):
     with running_site() as site:
-        assert_sigterm_loses_nothing(site, *site.inside("enroll", 1))
+        terminate_while_grading(site, *site.inside("enroll", 1))
+        # First, since any program that opens and closes the database moves its log into the file.
         with closing(sqlite3.connect(shutil.copy(site.database_file, folder))) as copy:
             assert copy.execute("SELECT count(*) FROM exercises_submission").fetchone() == (1,), "all is in one file"
+        assert_nothing_was_lost(site)
         another_terminal = site.environment | {"GDCOURSE_URL": ""}
         assert gdcourse(another_terminal, "login", "s0@example.org").stdout.startswith(f"{site.web.url}/link/")
 
@@ -48,7 +53,8 @@ def test_two_celery_workers_share_one_queue_and_stop_cleanly_on_sigterm(needs_se
         for number in range(20):
             assert visitor.graded(token, f"{RIGHT}# {number}")["report"]["outcome"] == "passed"
         families = [{each.pid for each in worker.family()} for worker in site.workers]
-        graded_by = {int(row["worker"].split(":")[-1]) for row in assert_sigterm_loses_nothing(site, token)}
+        terminate_while_grading(site, token)
+        graded_by = {int(row["worker"].split(":")[-1]) for row in assert_nothing_was_lost(site)}
         assert all(graded_by & family for family in families)
 
 
