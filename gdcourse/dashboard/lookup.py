@@ -46,5 +46,8 @@ def by_name(enrollments: QuerySet[Enrollment]) -> list[Enrollment]:
 
 def people_by_name(enrollments: QuerySet[Enrollment]) -> list[Person]:
     rows = enrollments.values_list("pk", "user", "user__name", "user__email", "student_id", "group", "dropped")
-    people = [Person(pk, shown_name(user, name, email), email, *rest) for pk, user, name, email, *rest in rows]
+    people = [
+        Person(pk, shown_name(user, name, email), email, student_id, group, dropped)
+        for pk, user, name, email, student_id, group, dropped in rows
+    ]
     return sorted(people, key=lambda each: (plain(each.name), each.pk))

@@ -151,7 +151,7 @@ def _tries_in(history: str) -> Tries:
 
 
 def _verdicts(submissions: list[int]) -> dict[int, Verdict]:
-    columns = ["submission", "outcome", "mistakes", "fix_kind", Cast("parts", TextField())]
+    columns = "submission", "outcome", "mistakes", "fix_kind", Cast("parts", TextField())
     return {
         row[0]: Verdict._make(row[1:])
         for batch in in_batches(sorted(submissions))

@@ -28,8 +28,8 @@ class JoinedIds(Aggregate):
     template = "STRING_AGG(CAST(%(expressions)s AS TEXT), ',')"
     output_field = TextField()
 
-    def as_sqlite(self, *arguments: Any) -> Any:
-        return self.as_sql(*arguments, template="GROUP_CONCAT(%(expressions)s)")
+    def as_sqlite(self, compiler: Any, connection: Any, **context: Any) -> Any:
+        return self.as_sql(compiler, connection, template="GROUP_CONCAT(%(expressions)s)", **context)
 
 
 def questions_of(students: list[Person], quiz: Assignment) -> list[Question]:
