@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from graders.locating.edits.borrowing import Borrower
-from graders.locating.edits.edit import Edit, Subject
+from graders.locating.edits.edit import Edit
 from graders.locating.evidence import Evidence
 from graders.locating.experiments import NOT_CALLED, Outcomes, Test, count_of
 from graders.locating.kinds import CERTAIN, Kind
@@ -29,7 +29,6 @@ class Lead:
     # The share of what was wrong that its first edit mended.
     first_gain: float = 0.0
     # These are set once its edits are first needed.
-    subject: Subject | None = None
     evidence: Evidence | None = None
     borrower: Borrower | None = None
     narrowed_to: list[set[int]] = field(default_factory=list)
@@ -90,7 +89,7 @@ class Lead:
         """Whether the code gets past its first exception, if only as far as another."""
         if edit.kind in CERTAIN or not raised:
             return edit.cost < 3
-        code, counts = self.repair.code, self.subject.trace.counts if self.subject else {}
+        code, counts = self.repair.code, self.evidence.subject.trace.counts if self.evidence else {}
         moves_lines = any(new.count("\n") != code.count("\n", start, end) for start, end, new in edit.splices)
         is_new_line = raised.line not in {getattr(each, "lineno", None) for each in counts}
         return edit.cost < 3 and raised.kind != OUT_OF_TIME and is_new_line and not moves_lines

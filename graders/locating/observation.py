@@ -34,8 +34,9 @@ def observation(fix: Repair, experiments: Experiments, leads: list[Lead]) -> str
         return ""
     with part.working_folder.entered():
         example = Test(part, part.grader.worked_example(), seconds=failing.seconds)
-    # A value that is shown must not come from a process that holds any of the solution.
-    processes = [[fix.original], [fix.code]] if fix.borrowed else [[fix.original, fix.code]]
+    # A value that is shown must not come from a process that holds any of the solution, or could read the fix.
+    may_share = leads[0].borrower and not fix.borrowed
+    processes = [[fix.original, fix.code]] if may_share else [[fix.original], [fix.code]]
     runs = [each for codes in processes for each, _ in experiments.traces(codes, [example], {target, new_target})]
     theirs, wanted = runs[0].trace.values.get(target, []), runs[1].trace.values.get(new_target, [])
     for when, actual, meant in zip(PASSES, theirs, wanted, strict=False):

@@ -7,10 +7,11 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, compress, islice
 
 from graders.exercise import ExercisePart
-from graders.locating.edits.borrowing import Borrower, most_lines_shared
+from graders.locating.batches import Batches
+from graders.locating.edits.borrowing import Borrower
 from graders.locating.edits.edit import Edit
 from graders.locating.evidence import Evidence
-from graders.locating.experiments import LEAST_SECONDS, PATIENCE, Experiments, Outcome, Outcomes, Test, judge, passes
+from graders.locating.experiments import LEAST_SECONDS, Experiments, Outcome, Outcomes, Test, judge, passes
 from graders.locating.inspection import inspects_itself
 from graders.locating.kinds import CERTAIN, Kind
 from graders.locating.leads import Lead
@@ -21,9 +22,6 @@ from graders.locating.suspects import likeliest_edits
 from graders.sandbox.job import OUT_OF_TIME
 
 MOST_EDITS = 4
-FIRST_BATCH, LARGEST_BATCH = 18, 150
-# Of one batch's edits that improve the failing case without mending it, this many are tried on the other cases.
-IMPROVEMENTS_FOLLOWED, GUESSES_FOLLOWED = 4, 3
 # An edit that mends less of what is wrong has most likely done so by chance.
 LEAST_GAIN = 0.15
 # A case that takes the code this long costs more than a further process.
@@ -40,9 +38,7 @@ class Search:
         # What is left to go on without a fix: whatever mended a part, and a repair that is too long to be one.
         self.leads: list[Lead] = []
         self.long_repair: Repair | None = None
-        self._most_shared = most_lines_shared(experiments.solution)
-        # Only an edit that passes every other case is worth trying on these.
-        self._slow_tests: list[Test] = []
+        self._batches = Batches(experiments)
         self._times_seen = Counter[tuple[object, ...]]()
 
     def find_fix(self, code: str, right_parts: Sequence[ExercisePart]) -> Repair | None:
@@ -53,7 +49,7 @@ class Search:
             lead = min(self.leads, key=lambda each: each.priority)
             if lead.priority == math.inf:
                 break
-            if not lead.subject:
+            if not lead.evidence:
                 self._propose(lead)
             if fix := self._try_next(lead):
                 return fix
@@ -72,7 +68,7 @@ class Search:
                 return fix
         for test, outcome in self.leads[0].outcomes.items() if self.leads else []:
             if outcome.seconds > SLOW_SECONDS:
-                self._slow_tests.append(test)
+                self._batches.slow_tests.append(test)
             if outcome.seconds:  # An edit seldom makes code much slower than it was, unless it makes it endless.
                 test.seconds = max(test.seconds / 4, LEAST_SECONDS + 4 * outcome.seconds)
             elif outcome.raised and outcome.raised.kind == OUT_OF_TIME:  # Most edits leave it endless.
@@ -89,7 +85,7 @@ class Search:
     def _propose(self, lead: Lead) -> None:
         experiments, test = self.experiments, lead.telling_test()
         ((subject, trial),) = experiments.traces([lead.repair.code], [test])
-        lead.subject, lead.focus = subject, self._focus(lead, test, passes_alone=judge([test], trial)[0].passed)
+        lead.focus = self._focus(lead, test, passes_alone=judge([test], trial)[0].passed)
         lead.evidence = Evidence(subject, experiments.solution_on(test), lead.outcomes[test].raised, self.parts)
         if not inspects_itself(subject.program, experiments.exercise.files.names):
             lead.borrower = Borrower(subject, lead.evidence.solution)
@@ -100,7 +96,7 @@ class Search:
         is_short = not repair.edits or len({*repair.lines, *repair.origins_of(edit)}) <= MOST_LINES
         # A right sign would be blamed for a borrowed formula that has the opposite one.
         is_compensating = edit.kind is Kind.SIGN and bool(repair.borrowed)
-        return is_short and not is_compensating and len(repair.borrowed | edit.borrowed) <= self._most_shared
+        return is_short and not is_compensating and len(repair.borrowed | edit.borrowed) <= self._batches.most_shared
 
     def _focus(self, lead: Lead, test: Test, passes_alone: bool) -> list[Test]:
         """Returns the cases that every edit is tried on, starting with the failing one."""
@@ -111,21 +107,12 @@ class Search:
         return [test, *heapq.nlargest(2, quick, key=lambda each: (each in lead.passed, each.size))]
 
     def _try_next(self, lead: Lead) -> Repair | None:
-        for edit, outcomes in self._promising(lead, self._next_batch(lead)):
+        for edit, outcomes in self._batches.promising(lead, self._batches.next_of(lead)):
             plainer = self._plainer(lead, edit) if edit.borrowed and passes(outcomes) else []
             for each in chain(plainer, [(edit, outcomes)]):
                 if fix := self._consider(lead, *each):
                     return fix
         return None
-
-    def _next_batch(self, lead: Lead) -> list[Edit]:
-        """Edits that would need a further process wait one turn, by when more of their like have come."""
-        due, new = lead.held_back, list(islice(lead.untried, int(min(FIRST_BATCH + 0.6 * lead.tried, LARGEST_BATCH))))
-        batch, lead.held_back = [], []
-        for group in self._in_processes(lead, [*due, *new]):
-            (lead.held_back if batch and group[0] not in due else batch).extend(group)
-        lead.tried += len(batch) or math.inf
-        return batch
 
     def _plainer(self, lead: Lead, found: Edit) -> Iterator[tuple[Edit, Outcomes]]:
         """A borrowed formula that passes shows that the fault is in what it replaces. Looks there for the slip."""
@@ -141,41 +128,7 @@ class Search:
             if self.experiments.budget.left < 3 * SECONDS_KEPT_BACK:
                 break
             batch = [each for each in islice(plainer, size) if each.splices not in lead.failed]
-            yield from (each for each in self._promising(lead, batch, must_mend=True) if passes(each[1]))
-
-    def _promising(self, lead: Lead, batch: list[Edit], must_mend: bool = False) -> Iterator[tuple[Edit, Outcomes]]:
-        """Narrows the batch on ever more cases. Yields the few that are left, plainest first, with all outcomes."""
-        results = self._run(lead, batch, lead.focus)
-        mending = sorted((edit for edit in batch if passes(results[edit])), key=_obscurity)
-        failing = {edit: results[edit] for edit in batch if not passes(results[edit])}
-        lead.failed.update(edit.splices for edit in failing)
-        if not lead.focus[0].is_quick:  # The plainest is most often the fix, and then no other has to run.
-            yield from self._on_all_cases(lead, mending[:1])
-            del mending[:1]
-        if len(mending) > 2 * IMPROVEMENTS_FOLLOWED and len(lead.focus) == 1:  # The case was too easy to tell much.
-            own = [each for each in self.experiments.tests_of(lead.focus[0].part) if each not in lead.focus]
-            second = self._run(lead, mending, sorted(own, key=lambda each: each.size)[len(own) // 2 :][:1])
-            mending = sorted(mending, key=lambda each: not passes(second[each]))[: 2 * IMPROVEMENTS_FOLLOWED]
-        if must_mend:
-            failing.clear()
-        # Two faults can hide each other, so that neither's mend gains anything alone. Quick cases can afford a guess.
-        guesses = [edit for edit, outcomes in failing.items() if lead.is_guess(edit, outcomes)][:GUESSES_FOLLOWED]
-        yield from self._on_all_cases(lead, [*mending, *_best(lead, failing)], guesses)
-
-    def _on_all_cases(
-        self, lead: Lead, edits: Sequence[Edit], guesses: Sequence[Edit] = ()
-    ) -> list[tuple[Edit, Outcomes]]:
-        """Returns the guesses, and those edits that do best in the part in focus."""
-        tests, part = self.experiments.tests, lead.focus[0].part
-        slow = [each for each in self._slow_tests if each not in lead.focus]
-        usual = [each for each in self.experiments.tests_of(part) if each not in slow]
-        results = self._run(lead, [*edits, *guesses], usual)
-        best = sorted(dict.fromkeys([*_best(lead, results), *guesses]), key=_obscurity)
-        others = self._run(lead, best, [each for each in tests if each.part is not part and each not in slow])
-        results = {edit: results[edit] | others[edit] for edit in best}
-        for edit, outcomes in self._run(lead, [each for each in best if passes(results[each])], slow).items():
-            results[edit] |= outcomes
-        return [(edit, {test: each[test] for test in tests if test in each}) for edit, each in results.items()]
+            yield from (each for each in self._batches.promising(lead, batch, must_mend=True) if passes(each[1]))
 
     def _consider(self, lead: Lead, edit: Edit, outcomes: Outcomes) -> Repair | None:
         repair, gain = lead.repair.after(edit), lead.gain(edit, outcomes)
@@ -203,34 +156,3 @@ class Search:
                     return each
                 self.long_repair = each
         return None
-
-    def _run(self, lead: Lead, edits: Sequence[Edit], tests: Sequence[Test]) -> dict[Edit, Outcomes]:
-        patience = 1 if tests is lead.focus or lead.focus[0].is_quick else PATIENCE
-        results: dict[Edit, Outcomes] = {}
-        for group in self._in_processes(lead, edits):
-            found = self.experiments.outcomes(
-                lead.repair.code, [each.splices for each in group], tests, lead.outcomes, patience
-            )
-            results.update(zip(group, found, strict=True))
-        return results
-
-    def _in_processes(self, lead: Lead, edits: Sequence[Edit]) -> list[list[Edit]]:
-        """Spreads the edits over processes so that none holds more than a few lines of the solution."""
-        groups: list[tuple[set[int], list[Edit]]] = []
-        for edit in dict.fromkeys(edits):
-            room = next((each for each in groups if len(each[0] | edit.borrowed) <= self._most_shared), None)
-            if not room:
-                groups.append(room := (set(lead.repair.borrowed), []))
-            room[0].update(edit.borrowed)
-            room[1].append(edit)
-        return [group for _, group in groups]
-
-
-def _obscurity(edit: Edit) -> float:
-    """A slip in the student's own text tells them more than a formula that has to be replaced."""
-    return edit.cost + 2.5 * bool(edit.borrowed)
-
-
-def _best(lead: Lead, results: dict[Edit, Outcomes]) -> list[Edit]:
-    gains = {edit: gain for edit, outcomes in results.items() if (gain := lead.gain(edit, outcomes)) > 0}
-    return heapq.nlargest(IMPROVEMENTS_FOLLOWED, gains, key=lambda each: gains[each] - _obscurity(each) / 40)

@@ -11,7 +11,7 @@ from graders.locating.edits.edit import Edit, Later, Proposal, Subject
 from graders.locating.edits.gaps import Gap, over_lines, removal
 from graders.locating.edits.names import difference
 from graders.locating.edits.operators import caps_for
-from graders.locating.edits.translation import Glossary, Spelling, Translator
+from graders.locating.edits.translation import Glossary, Spelling, Spellings, Translator
 from graders.locating.kinds import Kind
 from graders.locating.program import Function, Loop, Phrase, Precedence, blocks_in, callee_name
 from graders.locating.tracing import variable_name
@@ -53,7 +53,7 @@ class Borrower:
         nodes = [node for each in self.steps for node in solution.program.nodes_of[each]]
         self.formulas = [each for each in nodes if isinstance(each, FORMULAS) and solution.trace.first(each)]
 
-    def _spellings(self, source: ast.AST, near: ast.AST) -> list[Spelling]:
+    def _spellings(self, source: ast.AST, near: ast.AST) -> Spellings:
         function = self.student.usage.function_of[self.student.program.statement_of[near]]
         variables = tuple(self.student.variables(near))
         if (key := (function, *variables)) not in self._translators:

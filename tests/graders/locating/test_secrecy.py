@@ -74,6 +74,13 @@ def test_no_edit_completes_a_way_into_a_process_that_holds_the_solution(locate, 
     assert not watcher.shared_with(mended)
 
 
+def test_code_that_looks_at_itself_gives_its_shown_value_without_the_fix_beside_it(locate, secret, sandbox):
+    watcher, code = Watcher(sandbox), "import sys\n" + SOLUTION
+    assert locate(secret, "first * 2221", "first / 2221", code=code, runner=watcher).observed
+    on_example = [job for job in watcher.jobs if job.calls == [(1.0, 2.0)]]
+    assert on_example and all(len(job.trials.versions) == 1 for job in on_example)
+
+
 def test_nothing_that_a_trial_prints_raises_or_returns_is_shown(locate, secret):
     telling = "    print('PRINTED', third)\n    if third < 0:\n        raise ValueError('RAI' + 'SED')\n    fourth ="
     found = locate(secret, "    fourth =", telling, code=ONE_WRONG)
