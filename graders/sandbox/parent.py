@@ -19,6 +19,10 @@ from graders.sandbox.lock import Lock, die_with, libc, memory_file, strongest_lo
 # No submitted code can send these, not even to itself.
 FROM_OUTSIDE = {signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGQUIT}
 LOOK_EVERY = 0.02
+# After a fork the parent must copy each page that it writes to, so a busy one forks several children in a row.
+SPARES_WHEN_BUSY = 6
+# It counts as busy for this long after two jobs have run at once.
+BUSY_SECONDS = 0.1
 
 
 def main(requests: str, starter: str, weight: str, landlock: str) -> None:
@@ -104,7 +108,8 @@ class Parent:
     def __init__(self, requests: socket.socket, lock: Lock) -> None:
         self.requests, self.lock, self.pid = requests, lock, os.getpid()
         self.size = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
-        self.spare: Spare | None = None
+        self.spares: dict[int, Spare] = {}
+        self.busy_until = 0.0
         self.running: dict[int, Running] = {}
         self.deaths, wake = os.pipe2(os.O_NONBLOCK)
         signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
@@ -142,16 +147,18 @@ class Parent:
                 with client, contextlib.suppress(OSError):
                     client.send(wire.BROKEN + str(error).encode())
         with contextlib.suppress(OSError):  # The next request tries again, and hears of it.
-            self.spare = self.spare or self.fork()
+            if not self.spares:
+                is_busy = time.monotonic() < self.busy_until
+                for _ in range(SPARES_WHEN_BUSY if is_busy else 1):
+                    spare = self.fork(time_to_spare=not is_busy)
+                    self.spares[spare.pid] = spare
         return bool(request)
 
     def hand_over(
         self, client: socket.socket, cpu_seconds: float, memory: int, output: int, low_priority: bool, reads_more: bool
     ) -> None:
-        if reads_more:  # The spare is locked already, and a lock cannot be widened.
-            spare = self.fork(reads_more)
-        else:
-            spare, self.spare = self.spare or self.fork(), None
+        # A spare is locked already, and a lock cannot be widened.
+        spare = self.spares.pop(next(iter(self.spares))) if self.spares and not reads_more else self.fork(reads_more)
         try:
             limits = {
                 resource.RLIMIT_CPU: math.ceil(cpu_seconds) + 1,  # In case this process is too busy to look.
@@ -167,6 +174,8 @@ class Parent:
         finally:
             spare.let_go()  # With nobody at the other end of its channel, the child exits.
         now = time.monotonic()
+        if any(not job.ending for job in self.running.values()):
+            self.busy_until = now + BUSY_SECONDS
         self.running[spare.pid] = Running(spare.pid, client, cpu_seconds, started=now, looked=now)
         self.events.register(client, select.EPOLLIN | select.EPOLLONESHOT)
 
@@ -178,18 +187,17 @@ class Parent:
                 if job := self.running.pop(pid, None):
                     self.events.unregister(job.client)
                     job.report(status, usage.ru_utime + usage.ru_stime)
-                elif self.spare and self.spare.pid == pid:
-                    self.spare.let_go()
-                    self.spare = None
+                elif spare := self.spares.pop(pid, None):
+                    spare.let_go()
 
-    def fork(self, reads_more: bool = False) -> Spare:
+    def fork(self, reads_more: bool = False, time_to_spare: bool = False) -> Spare:
         ours, theirs = socket.socketpair()
         with ours, theirs:
             output = memory_file()
             # os.fork would also run the libraries' handlers, which repair threads that this process does not have.
             if (pid := libc.fork()) == 0:
                 try:
-                    self.become_child(theirs.fileno(), output, reads_more)
+                    self.become_child(theirs.fileno(), output, reads_more, time_to_spare)
                 finally:
                     os._exit(1)
             if pid < 0:
@@ -197,7 +205,7 @@ class Parent:
                 raise OSError("no process could be started")
             return Spare(pid, ours.detach(), output)
 
-    def become_child(self, channel: int, output: int, reads_more: bool) -> None:
+    def become_child(self, channel: int, output: int, reads_more: bool, time_to_spare: bool) -> None:
         die_with(self.pid)
         signal.set_wakeup_fd(-1)
         os.dup2(output, 1)
@@ -206,4 +214,4 @@ class Parent:
         if reads_more:
             self.lock.widen(*child.receive())
         self.lock.close_on_this_process(wire.CHANNEL)
-        child.serve(trials.run_trials, time_to_spare=len(self.running) <= 1 and not reads_more)
+        child.serve(trials.run_trials, time_to_spare)
