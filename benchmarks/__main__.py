@@ -8,7 +8,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # As the gdcourse command do
 
 import click
 
-from . import grading, peers
+from . import grading, homework, peers
 from .busy_cores import grading_on_every_core
 from .commands import commands
 from .deadline import burst
@@ -21,8 +21,8 @@ from .unit import measure_c
 
 # Celery workers, and students.
 SITES = {"sqlite": (0, 1000), "celery": (1, 1000), "sqlite-large": (0, 10_000), "celery-large": (1, 10_000)}
-# `locating` and `deadline` are quick runs of rows that a site's part has too.
-PARTS = ["grading", "busy", "peers", "locating", "deadline", "memory", *SITES]
+# `locating`, `deadline` and `staff` are quick runs of rows that a site's part has too.
+PARTS = ["grading", "busy", "peers", "locating", "deadline", "memory", "homework", "staff", *SITES]
 
 
 def time_site(celery_workers: int, students: int) -> None:
@@ -34,7 +34,7 @@ def time_site(celery_workers: int, students: int) -> None:
         show(partial(burst, members))
         click.echo(f"  Memory (PSS, target 600 MB): {memory(site)}")
         staff = Staff(site, students)
-        for figures in (staff.reading, partial(commands, site, students), staff.changing):
+        for figures in (staff.reading, staff.marking, partial(commands, site, students), staff.changing):
             show(figures)
 
 
@@ -60,6 +60,16 @@ def main(parts: tuple[str, ...]) -> None:
             with running_site() as site:
                 for line in over_many_submissions(Class(site, USUAL)):
                     click.echo(line)
+        elif part == "homework":
+            with running_site() as site:
+                members = Class(site, USUAL)
+                for figures in (homework.submitting_parts, homework.grading_parts, homework.reading_lesson):
+                    show(partial(figures, members))
+        elif part == "staff":
+            with running_site() as site:
+                staff = Staff(site, USUAL)
+                for staff_figures in (staff.reading, staff.marking, staff.changing):
+                    show(staff_figures)
         elif part == "peers":
             peers.main()
         elif part == "locating":
