@@ -40,6 +40,8 @@ def problems_and_notes(folder: Path, sandbox: Runner, seeds: int) -> list[str]:
             found += _seed_problems(exercise, folder, sandbox, seed, with_inherited=not any(found))
             if not all(isinstance(each, Note) for each in found):
                 break
+        else:
+            found += _never_drawn(exercise, folder)
     except SandboxFault:
         raise
     except Exception as error:  # The author's cases, solution or driver raised.
@@ -92,6 +94,15 @@ def _ungraded(exercise: Exercise, folder: Path) -> Iterator[Note]:
         if name not in graded:
             way_out = f'If students write it, add a Part with function="{name}", or use it in a driver'
             yield Note(f"{folder / 'starter.py'}:{node.lineno}: note: no part grades {name}. {way_out}")
+
+
+def _never_drawn(exercise: Exercise, folder: Path) -> Iterator[Note]:
+    for part in exercise.parts:
+        draws = (pickle.dumps([case.arguments for case in part.draw(seed)]) for seed in range(4))
+        first = next(draws)
+        if all(other == first for other in draws):
+            risk = "so a student can pass by copying expected values from reports. Draw some of their numbers from rng"
+            yield Note(f"{folder / 'grader.py'}: note: the cases{_in(part)} never change, {risk}")
 
 
 def _seed_problems(exercise: Exercise, folder: Path, sandbox: Runner, seed: int, with_inherited: bool) -> Iterator[str]:

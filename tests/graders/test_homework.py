@@ -212,6 +212,13 @@ def test_an_author_is_told_the_file_line_and_way_out(sandbox, tmp_path, name, fi
     assert problem in "\n".join(prove(folder, sandbox, seeds=1))
 
 
+def test_cases_that_never_change_are_noted(sandbox, tmp_path):
+    for name, argument, notes in [("fixed", "2", 1), ("drawn", "rng.random()", 0)]:
+        grader = f'grader = Values(lambda rng: [Case("a", ({argument},))], example=(1,))'
+        write_exercise(tmp_path / name, "def f(x): return 2 * x", grader)
+        assert ["never change" in each for each in problems_and_notes(tmp_path / name, sandbox, 1)] == [True] * notes
+
+
 def test_a_starter_function_that_no_part_grades_is_only_noted(sandbox, tmp_path):
     folder = copy_of("parts", tmp_path)
     edit(folder / "grader.py", '    Part("gradient", 1, Values(tables, example=example, function="gradient")),\n', "")
