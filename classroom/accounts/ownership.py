@@ -8,6 +8,7 @@ already teaches every section that it is in.
 from django.apps import apps
 from django.conf import settings
 from django.contrib.auth.hashers import make_password
+from django.db.models import Q
 
 from ..models import Credential, Enrollment, Role, Section, User
 
@@ -69,7 +70,7 @@ def replace_credentials(user: User, password_hash: str | None) -> None:
     user.save()
     for model in apps.get_models():
         if issubclass(model, Credential):
-            model._default_manager.filter(user=user).delete()
+            model._default_manager.filter(Q(user=user)).delete()
 
 
 def accept(enrollment: Enrollment) -> None:
