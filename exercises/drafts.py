@@ -44,10 +44,10 @@ def save_draft(enrollment: Enrollment, assignment: Assignment, code: str, tab: s
     return Draft.objects.get_or_create(**whose, defaults=fields)[0]
 
 
-def hand_in_drafts() -> None:
-    """Submits the draft of each student whose time in a timed test has run out."""
+def hand_in_drafts(**whose: Enrollment | Assignment) -> None:
+    """Submits the draft of each student whose time in a timed test has run out. `whose` narrows that."""
     now = timezone.now()
-    for draft in Draft.objects.filter(hand_in_at__lt=now).select_related("enrollment", "assignment__section"):
+    for draft in Draft.objects.filter(hand_in_at__lt=now, **whose).select_related("enrollment", "assignment__section"):
         ends_at = own_terms(draft.enrollment, draft.assignment).ends_at
         if ends_at and ends_at < now:
             _hand_in(draft)

@@ -20,7 +20,7 @@ from graders.sandbox.job import Limits
 from graders.source import NOTEBOOK_BYTES, Rejected
 
 from ..disclosure import disclose, shows_solution
-from ..drafts import draft_of, opening_code
+from ..drafts import draft_of, hand_in_drafts, opening_code
 from ..presenting import shared_out
 from ..prompts import files_of, prompt_html, solution_of, starter_of, working_exercise_of
 from ..submitting import ARRIVED_AT, submit
@@ -56,6 +56,8 @@ def exercise(request: HttpRequest, enrollment: Enrollment, assignment: Assignmen
 @require_safe
 def history(request: HttpRequest, enrollment: Enrollment, assignment: Assignment) -> HttpResponse:
     """With `before`, gives more rows. Otherwise gives all that a submission or a changed rule can alter on the page."""
+    if assignment.time_limit_minutes:  # The page asks as its clock runs out, which may be before upkeep has looked.
+        hand_in_drafts(enrollment=enrollment, assignment=assignment)
     before, standing = request.GET.get("before", "")[:18], standing_of(enrollment, assignment)
     context = history_context(enrollment, standing, int(before) if before.isdecimal() else None)
     if before:

@@ -114,6 +114,12 @@ def test_the_draft_is_submitted_once_when_the_students_own_time_ends(client, stu
     assert Work.objects.get().created_at == Draft.objects.get().saved_at
 
 
+def test_the_page_learns_of_the_hand_in_as_soon_as_it_asks(client, codes_after):
+    save(client, "in_time")
+    assert codes_after(31, upkeep=lambda: None) == []
+    assert client.get(PAGE + "history/").json()["latest"]["id"] == Submission.objects.get().pk
+
+
 def test_typing_on_after_the_end_neither_counts_nor_loses_what_was_typed_in_time(client, codes_after):
     save(client, "in_time")
     assert codes_after(31, lambda: save(client, "too_late", revision=2)) == codes_after(1) == ["in_time"]
