@@ -39,6 +39,8 @@ class Kind(Enum):
     FUNCTION = "The wrong function", "{} is not the right function for this job"
     ARGUMENTS = "Wrong arguments", "{} is not given the arguments that it needs"
     NO_METHOD = "A method that does not exist", "{} is not a method that this value has"
+    NOT_CALLED = "A function that is not called", "{} is a function, and this line names it without calling it"
+    WRONG_BRACKETS = "Round and square brackets confused", "{} is followed by the wrong kind of brackets"
     SELF = "A method without self", "the method {} has no parameter for the object that it is called on"
     SWAPPED = "Two values swapped", "the values in {} are in the wrong order"
     # Arrays and lists.

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from graders.locating.edits.arithmetic import arithmetic_edits, known_factor_edits
 from graders.locating.edits.borrowing import Borrower
-from graders.locating.edits.contents import content_edits
+from graders.locating.edits.contents import call_edits, content_edits
 from graders.locating.edits.conversions import conversion_edits, copy_edits
 from graders.locating.edits.edit import Edit, Later, Proposal, Subject
 from graders.locating.edits.gaps import gaps_in
@@ -51,7 +51,7 @@ FOR_IDLE_STATEMENTS = {Kind.TARGET, Kind.KEYWORD, Kind.DISCARDED, Kind.NOT_IN_PL
 
 Editor = Callable[[Subject, ast.AST], Iterator[Proposal]]
 # Each proposes edits of one node, at no less than this cost.
-NODE_EDITORS: list[tuple[float, Editor]] = [(0, name_edits), (0, operator_edits), (2, content_edits)]
+NODE_EDITORS: list[tuple[float, Editor]] = [(0, name_edits), (0, operator_edits), (0, call_edits), (2, content_edits)]
 # These do so where the node was seen to have a value.
 VALUE_EDITORS: list[tuple[float, Editor]] = [(1.5, copy_edits), (2.5, arithmetic_edits), (2.5, conversion_edits)]
 

@@ -11,6 +11,7 @@ from graders.locating.kinds import Kind
 from graders.locating.program import Function, Phrase, Precedence, Splice, callee_name
 from graders.locating.usage import parameters_of
 
+CALLABLES = {"function", "method", "builtin_function_or_method", "ufunc"}
 REDUCTIONS = {
     "sum",
     "mean",
@@ -239,5 +240,22 @@ def _other_entries(subject: Subject, node: ast.Subscript) -> Iterator[Edit]:
             indices[f":, {text}"] = 2.8
     for new, cost in indices.items():
         yield subject.rewrite(node, f"{owner.within(Precedence.ATOM)}[{new}]", Kind.INDEX, cost)
-    if isinstance(node.ctx, ast.Load) and node not in subject.trace.values and not isinstance(index, ast.Slice):
-        yield subject.rewrite(node, f"{owner.text}({program.text(index)})", Kind.SYNTAX, 4)
+
+
+def call_edits(subject: Subject, node: ast.AST) -> Iterator[Edit]:
+    """Mends a list that is called, and a function that is indexed or only named."""
+    program, parent = subject.program, subject.program.parent[node]
+    match node:
+        case ast.Call(func=ast.Name(id=name) as items, args=[index], keywords=[]):
+            if (held := subject.variables(node).get(name)) and held.has_length:
+                yield subject.rewrite(node, f"{name}[{program.text(index)}]", Kind.WRONG_BRACKETS, 0, items)
+    value = subject.value_read_at(node)
+    if not value or value.type_name not in CALLABLES or isinstance(parent, ast.keyword | ast.Lambda):
+        return
+    text = program.text(node)
+    if isinstance(parent, ast.Subscript) and parent.value is node:
+        yield subject.rewrite(parent, f"{text}({program.text(parent.slice)})", Kind.WRONG_BRACKETS, 0, node)
+    else:
+        parameters = parameters_of(program.functions[text]) if text in program.functions else []
+        is_handed_on = isinstance(parent, ast.Call) and callee_name(parent) != "append"
+        yield subject.rewrite(node, f"{text}({', '.join(parameters)})", Kind.NOT_CALLED, 0.5 + 2 * is_handed_on)

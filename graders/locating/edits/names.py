@@ -13,7 +13,7 @@ from graders.locating.edits.edit import Edit, Later, Proposal, Subject
 from graders.locating.kinds import Kind
 from graders.locating.program import Phrase, Precedence, Splice, precedence_of
 from graders.locating.tracing import variable_name
-from graders.locating.usage import root_name
+from graders.locating.usage import parameters_of, root_name
 from graders.sandbox.observed import Observed
 
 # Functions that are taken for each other.
@@ -109,6 +109,9 @@ def _other_variables(subject: Subject, node: ast.AST, is_read: bool) -> Iterator
             # In `b = w - step`, the value is a new `w`.
             renews = isinstance(parent, ast.Assign) and variable_name(getattr(parent.value, "left", parent)) == name
             yield subject.rewrite(node, name, Kind.TARGET, cost + (-0.5 if renews else 0.3 if is_lost else 1.5))
+    function, statement = subject.usage.function_of[program.statement_of[node]], program.statement_of[node]
+    if not is_read and isinstance(statement, ast.For) and function and old in parameters_of(function):
+        yield subject.rewrite(node, "_", Kind.OVERWRITES, 1.5)
     if is_read and value and value.is_number:
         yield Later(3, _other_numbers(subject, node, value))
 
@@ -123,9 +126,9 @@ def _with_variable(subject: Subject, node: ast.AST, name: str, cost: float, is_s
     same = [
         each for each in program.nodes_of[program.statement_of[node]] if isinstance(each, ast.Name) and each.id == old
     ]
-    if len(same) > 1 and node is same[0] and is_alike:
+    if len(same) > 1 and is_alike and node is next((each for each in same if isinstance(each.ctx, ast.Load)), None):
         splices = tuple(program.replace(each, Phrase(name)) for each in same)
-        yield edit._replace(cost=edit.cost + 0.2, splices=splices, lines=tuple(sorted({each.lineno for each in same})))
+        yield edit._replace(cost=edit.cost + 0.3, splices=splices, lines=tuple(sorted({each.lineno for each in same})))
 
 
 def _other_numbers(subject: Subject, node: ast.AST, value: Observed) -> Iterator[Edit]:
