@@ -6,8 +6,9 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
+from classroom.catalog import assignments_of
 from classroom.changes import accommodate, adjust, change_rules
-from classroom.gradebook import own_cell
+from classroom.gradebook import grade_rows, own_cell
 from classroom.lowering import NeedsConfirmation
 from classroom.models import Adjustment, Assignment, Change, Section, Work
 from classroom.refusals import Refused
@@ -122,13 +123,17 @@ def test_bringing_a_section_back_names_those_who_would_then_have_missed_a_deadli
     assert own_cell(absent, Assignment.objects.get(pk=batch_gd.pk)).grade.state == "missing"
 
 
-def test_bringing_a_section_back_names_the_points_that_have_since_left_its_course(course_copy, client_for, instructor):
+def test_bringing_a_section_back_keeps_the_points_of_what_has_left_its_course(
+    course_copy, client_for, instructor, student
+):
     Section.objects.update(archived_at=NOW)
     shutil.rmtree(course_copy / "exercises" / "batch-gd")
 
-    page = client_for(instructor).post("/sections/spring/settings/archive/", {"undo": ""})
+    client_for(instructor).post("/sections/spring/settings/archive/", {"undo": ""})
 
-    assert "10/10 → 10/10 (not counted), down 10" in page.text
+    section = Section.objects.get()
+    assert not section.archived_at and section.assignments.get(name="batch-gd").removed
+    assert grade_rows([student], assignments_of(section))[0].earned == 10
 
 
 @pytest.mark.parametrize("address", ["section-settings", "lti-time-zone"])
