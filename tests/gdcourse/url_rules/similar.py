@@ -1,4 +1,5 @@
 from tests.gdcourse.school import STAFF
 from tests.gdcourse.url_rules.rule import S, get
 
-RULES = [get(f"{S}/similar/{{exercise}}/?page=1", STAFF)]
+# The first to open it stores the fingerprints that are missing.
+RULES = [get(f"{S}/similar/{{exercise}}/?page=1", STAFF, saves=None)]
