@@ -127,6 +127,7 @@ def test_a_bigger_class_takes_no_more_queries(staff, section):
             counts[name] = len(captured)
         return counts
 
+    section.assignments.filter(name="regressor-class").update(published=False)  # scikit-learn is slow to load.
     fill(section, 6)
     few = queries()
     fill(section, 6)
