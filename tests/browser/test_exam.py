@@ -60,7 +60,7 @@ def test_a_timed_exam_is_set_taken_closed_and_exported(
 
     write(page, solution)
     let_pass(26)
-    expect(page.locator("#message")).to_contain_text("You have not submitted the code in the editor")
+    expect(page.locator("#message")).to_contain_text("is not your last submission")
     let_pass(4)
     expect(page.locator("work-standing")).to_contain_text("Your time ran out")
     expect(page.locator("#message")).to_be_empty()

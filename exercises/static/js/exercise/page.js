@@ -41,7 +41,9 @@ function showActivity() {
   const code = editor.getValue();
   const { isOnItsWay, isInDoubt } = code === unanswered?.code ? unanswered : {};
   byId("unsubmitted").hidden = code === (latest?.code ?? setup.starter) || Boolean(isOnItsWay);
-  byId("unsubmitted").textContent = isInDoubt ? "Not confirmed" : "Not submitted";
+  // The page knows only the latest submission's code, and this may be an earlier one's.
+  const notSubmitted = latest ? "Not your last submission" : "Not submitted";
+  byId("unsubmitted").textContent = isInDoubt ? "Not confirmed" : notSubmitted;
   byId("run").textContent = isRunning ? "Running…" : "Run";
   byId("submit").textContent = unanswered?.isOnItsWay ? "Submitting…" : "Submit";
 }
@@ -202,7 +204,7 @@ document.addEventListener("standing-changed", () => {
 });
 document.addEventListener("time-running-out", ({ detail }) => {
   if (byId("unsubmitted").hidden) return;
-  say(`${detail} You have not submitted the code in the editor.`, { tone: "warning", topic: "time" });
+  say(`${detail} The code in the editor is not your last submission.`, { tone: "warning", topic: "time" });
 });
 
 showPanel(layout.dataset.panel);
