@@ -1,9 +1,11 @@
 import shutil
+import subprocess
+import sys
 
 import pytest
 
 from benchmarks.programs import postgres_programs
-from benchmarks.site import running_site, scratch_folder
+from benchmarks.site import ROOT, clean_environment, running_site, scratch_folder
 
 
 @pytest.fixture
@@ -18,6 +20,15 @@ def needs_services():
 def folder():
     with scratch_folder() as folder:
         yield folder
+
+
+@pytest.fixture(scope="session")
+def empty_site(tmp_path_factory):
+    """A data folder to copy, since making the tables takes seconds."""
+    data = tmp_path_factory.mktemp("empty-site")
+    migrate = [sys.executable, ROOT / "manage.py", "migrate", "--skip-checks", "--verbosity=0"]
+    subprocess.run(migrate, env=clean_environment(GDCOURSE_DATA_DIR=data), check=True)
+    return data
 
 
 @pytest.fixture(params=[0, 1], ids=["built-in", "celery"])

@@ -42,7 +42,8 @@ def every_row(environment):
     return {(row["model"], row["pk"]): row["fields"] for row in rows}
 
 
-def test_an_old_backup_is_migrated_as_the_site_that_it_came_from_would_be(folder):
+def test_an_old_backup_is_migrated_as_the_site_that_it_came_from_would_be(folder, empty_site):
+    shutil.copytree(empty_site, folder / "restored")
     restored, upgraded = sqlite_site(folder / "restored"), sqlite_site(folder / "upgraded")
     backup = backup_from(RELEASES[0], folder)
     succeed(restored, "restore", backup)
@@ -96,7 +97,7 @@ def test_a_backup_of_a_live_site_is_consistent_and_private(folder):
     assert all(len(row["statuses"]) == 1 and row["score"] == row["reported_score"] for row in restored)
 
 
-def test_what_is_not_a_usable_backup_is_refused(folder):
+def test_what_is_not_a_usable_backup_is_refused(folder, empty_site):
     site, backup = sqlite_site(folder / "data"), backup_from(RELEASES[0], folder)
     (folder / "cut").write_bytes(backup.read_bytes()[:-10_000])
     with closing(sqlite3.connect(backup)) as database, database:
@@ -105,5 +106,6 @@ def test_what_is_not_a_usable_backup_is_refused(folder):
         )
 
     assert "There is no site in" in gdcourse(site, "backup", folder / "nothing").stderr
+    shutil.copytree(empty_site, folder / "data")
     assert "not a whole gdcourse backup" in gdcourse(site, "restore", folder / "cut").stderr
     assert "newer gdcourse" in gdcourse(site, "restore", backup).stderr

@@ -33,8 +33,8 @@ def assert_nothing_was_lost(site):
     return earlier
 
 
-def test_the_server_finishes_or_hands_back_its_work_on_sigterm_and_links_keep_its_port(folder):
-    with running_site() as site:
+def test_the_server_finishes_or_hands_back_its_work_on_sigterm_and_links_keep_its_port(folder, empty_site):
+    with running_site(prepare=lambda site: shutil.copytree(empty_site, site.database_file.parent)) as site:
         terminate_while_grading(site, *site.inside("enroll", 1))
         # First, since any program that opens and closes the database moves its log into the file.
         with closing(sqlite3.connect(shutil.copy(site.database_file, folder))) as copy:
