@@ -24,13 +24,20 @@ UNUSED_FEATURES = [
 
 
 @pytest.fixture(scope="session")
-def browser_type_launch_args(browser_type_launch_args):
+def chromium():
     chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     if not chromium:
         pytest.skip("Chromium is not installed")
+    return chromium
+
+
+@pytest.fixture(scope="session")
+def browser_type_launch_args(browser_type_launch_args, chromium):
+    """The headless shell is Chromium without its window and toolbar, which makes it quicker."""
+    program = shutil.which("chromium-headless-shell") or chromium
     switches = ["--disable-gpu", "--in-process-gpu", "--disable-quic", "--process-per-site"]
     switches.append(f"--disable-features={','.join(UNUSED_FEATURES)}")
-    return browser_type_launch_args | {"executable_path": chromium, "args": switches}
+    return browser_type_launch_args | {"executable_path": program, "args": switches}
 
 
 @pytest.fixture

@@ -19,12 +19,14 @@ from tests.samples import RIGHT
 
 
 @pytest.fixture
-def context(playwright, browser_type_launch_args, tmp_path):
+def context(playwright, browser_type_launch_args, chromium, tmp_path):
     """Chromium with “Block third-party cookies” set, as a person would set it."""
     preferences = tmp_path / "profile/Default/Preferences"
     preferences.parent.mkdir(parents=True)
     preferences.write_text(json.dumps({"profile": {"cookie_controls_mode": 1, "block_third_party_cookies": True}}))
-    with playwright.chromium.launch_persistent_context(tmp_path / "profile", **browser_type_launch_args) as context:
+    # The headless shell reads no preferences.
+    options = browser_type_launch_args | {"executable_path": chromium}
+    with playwright.chromium.launch_persistent_context(tmp_path / "profile", **options) as context:
         yield context
 
 
