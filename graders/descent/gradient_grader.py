@@ -62,14 +62,11 @@ class GradientGrader(Values):
         fits: list[Fit] = []
         for kind, descent, value in reversed(results):  # The last have the most columns, so a variant fails soonest.
             sizes = gradient.Sizes.of(descent, 1 if self.each_example else len(descent.y))
-            for rows in _forms(self._rows(changed(descent, variants))):
-                if not rows.size or (own := shaped(value, rows.shape)) is None:
-                    continue
-                if fitted := fit(kind, sizes, Ratios.between(own, rows, self.precision * abs(own).max()).shared(0)):
-                    fits.insert(0, fitted)
-                    break
-            else:
+            pairs = _in_one_shape(value, self._rows(changed(descent, variants)))
+            ratios = (Ratios.between(own, right, self.precision * abs(own).max()).shared(0) for own, right in pairs)
+            if not (fitted := next(filter(None, (fit(kind, sizes, each) for each in ratios)), None)):
                 return None
+            fits.insert(0, fitted)
         return read_factor(fits, self._factors)
 
     def diagnose_error(self, case: Case, raised: Raised, solution: Function, ask: Ask) -> list[Finding]:
@@ -88,13 +85,14 @@ class GradientGrader(Values):
         return self._rows(variant.change(Descent(*case.arguments)))
 
 
-def _forms(rows: Array) -> Iterator[Array]:
-    """Yields a variant's rows in each form that code with that mistake might give them."""
-    yield rows
-    if len(kept := rows[rows.any(axis=1)]) < len(rows):
-        yield from [kept, kept.repeat(len(rows), axis=0)] if len(kept) == 1 else [kept]
-    if (rows == rows[:, :1]).all():
-        yield rows[:, :1]
+def _in_one_shape(value: Any, rows: Array) -> Iterator[tuple[Array, Array]]:
+    """Yields a result beside a variant's rows, in each shape that code with that mistake might give them."""
+    shapes = [rows]
+    if len(rows) > 1 and len(kept := rows[rows.any(axis=1)]) < len(rows):
+        shapes += [kept, kept.repeat(len(rows), axis=0)] if len(kept) == 1 else [kept]
+    if np.size(value) == len(rows) and (rows == rows[:, :1]).all():
+        shapes.append(rows[:, :1])
+    return ((own, each) for each in shapes if each.size and (own := shaped(value, each.shape)) is not None)
 
 
 def _from_square_residual(descent: Descent, actual: Array | None) -> bool:

@@ -31,7 +31,7 @@ from graders.grader import Array, Mistake
 TAME = 1e6
 
 
-def read_batches(paths: Sequence[ReconstructedPath], catalog: Catalog) -> StepRule | None:
+def read_batches(paths: Sequence[ReconstructedPath], catalog: Catalog, like: StepRule | None = None) -> StepRule | None:
     """Returns the rule for a step, with the hypotheses about the batches among its own."""
     paths = [path for path in paths if len(path.descent.theta0) > len(path.descent.y) + 2]
     moving = [tame for path in paths if (tame := path.below(TAME)).updates > 0]
@@ -40,7 +40,7 @@ def read_batches(paths: Sequence[ReconstructedPath], catalog: Catalog) -> StepRu
     solved = [_Pulls.of(path) for path in moving]
     for guess in _guesses(moving, solved):
         dealt = [replace(p, descent=p.descent.but(batches=each)) for p, each in zip(moving, guess, strict=True)]
-        if rule := read_steps(dealt, catalog):
+        if rule := read_steps(dealt, catalog, like):
             if not rule.explained and (misaligned := _misaligned(solved)):
                 return misaligned
             whole = sum(path.updates for path in moving) == sum(path.updates for path in paths)

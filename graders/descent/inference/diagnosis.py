@@ -68,13 +68,15 @@ def _best_reading(results: Sequence[Result], catalog: Catalog) -> tuple[Paths, S
     first: Paths = []
     for paths in reconstructions(results):
         first = first or paths
-        if not catalog.example.batch_size and (rule := read_steps(paths, catalog)):
+        if not catalog.example.batch_size:
+            rule = read_steps(paths, catalog)
+        else:
+            # A step on an unknown batch cannot be predicted, so θ is tried as a last row that went unrecorded.
+            rule, longer = read_batches(paths, catalog), [record.with_theta(path) for path in paths]
+            if any(path.extended for path in longer) and (with_theta := read_batches(longer, catalog, like=rule)):
+                return longer, with_theta
+        if rule:
             return paths, rule
-        # A step on an unknown batch cannot be predicted, so θ is tried as a last row that went unrecorded.
-        longer = [record.with_theta(path) for path in paths] if catalog.example.batch_size else []
-        for each in [longer, paths] if any(path.extended for path in longer) else [longer]:
-            if rule := read_batches(each, catalog):
-                return each, rule
     # With no rule, only a plain start that the count agrees with will do.
     paths = first if first and first[0].start.is_plain else []
     return paths if all(not path.start.mistakes or path.result.steps == path.updates for path in paths) else [], None

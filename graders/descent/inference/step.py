@@ -22,10 +22,11 @@ from graders.feedback.descent import Stated
 from graders.grader import Array
 
 
-def read_steps(paths: Sequence[ReconstructedPath], catalog: Catalog) -> StepRule | None:
-    """Returns the simplest rule. The first path is the most telling one."""
+def read_steps(paths: Sequence[ReconstructedPath], catalog: Catalog, like: StepRule | None = None) -> StepRule | None:
+    """Returns the simplest rule, or the one with the variants of `like`. The first path is the most telling one."""
     moving = [tame for path in paths if (tame := path.below(HUGE)).updates > 0]
-    return simplest_rule(_candidates(moving[0], catalog), partial(_factor, moving, catalog)) if moving else None
+    candidates = [like.variants] if like else _candidates(moving[0], catalog) if moving else []
+    return simplest_rule(candidates, partial(_factor, moving, catalog))
 
 
 def simplest_rule(

@@ -4,7 +4,8 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import groupby, product
+from itertools import chain, groupby, product
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -21,11 +22,9 @@ from graders.grader import Array, Mistake
 
 # Runs the student's code on more descents.
 Experiment = Callable[[Sequence[Descent]], Sequence[ReconstructedPath]]
-# The lags and caps that a test may go with.
-Options = list[tuple[int, CapVariant]]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class TestedGradient:
     """The gradient that a test for stopping looks at. After a wrong step, a right test may see the student's own."""
 
@@ -36,9 +35,8 @@ class TestedGradient:
 
 def _true(path: ReconstructedPath) -> Array:
     right = path.case.descent
-    return path.descent.but(residual=right.residual, features=right.features, divisor=right.divisor).gradients(
-        path.rows
-    )
+    mended = path.descent.but(residual=right.residual, features=right.features, divisor=right.divisor)
+    return mended.gradients(path.rows)
 
 
 def _own(path: ReconstructedPath) -> Array:
@@ -72,6 +70,10 @@ class StopHypothesis(NamedTuple):
         return self.gradient.mistakes + self.cap.mistakes + self.test.lags[self.lag]
 
 
+# A hypothesis that is still to be tried. There are a thousand, so they are plain tuples.
+Option = tuple[TestedGradient, StopVariant, int, CapVariant]
+
+
 class _Run(Progress):
     """A student's run as a test sees it. Each part is worked out when first needed, as most tests need only one."""
 
@@ -86,41 +88,41 @@ class _Run(Progress):
     def gradients(self) -> Array:  # type: ignore[override]
         return self.gradient.along(self.path)
 
-    def allowed(self, test: StopVariant, options: Options) -> Options:
-        """Keeps the lags and caps under which the run passes only rows that fail the test, and ends with a reason."""
+    def allowed(self, test: StopVariant, options: list[Option]) -> list[Option]:
+        """Keeps the options under which the run passes only rows that fail `test`, and ends with a reason."""
         path, measures, kept = self.path, test.rule.measure(self), []
         tol, updates = test.tol or path.descent.tol, path.updates
         blur = 10 * float(path.slack_at(path.rows[-1])) if path.rounding else 0.0
         first = int((measures < tol - blur).argmax())
         least_lag = updates - first if measures.item(first) < tol - blur else 0
-        for lag, cap in options:
+        for gradient, _, lag, cap in options:
             if lag < least_lag or updates > (limit := cap.limit(path.descent.max_steps)):
                 continue
             last = measures.item(updates - lag) if lag <= updates else math.inf
             # NaN is an overflow or an unknown next step. The latter may excuse a student, but never accuse one.
             if updates == limit or last < tol + blur or (math.isnan(last) and (path.predictable or not test.lags[lag])):
-                kept.append((lag, cap))
+                kept.append((gradient, test, lag, cap))
         return kept
 
 
-def _fitting(
-    paths: Sequence[ReconstructedPath], gradient: TestedGradient, tests: Iterable[tuple[StopVariant, Options]]
-) -> Iterator[StopHypothesis]:
-    """Yields each test with those of its lags and caps that end every run where it ended."""
+def _fitting(paths: Sequence[ReconstructedPath], options: Iterable[Option]) -> Iterator[StopHypothesis]:
+    """Yields those that end every run where it ended. Neighbours with one gradient and one test share the work."""
     paths = sorted(paths, key=lambda path: (not 1 < path.updates < path.descent.max_steps, path.updates))
-    runs = [_Run(path, gradient) for path in paths]
-    for test, options in tests:
-        for number, run in enumerate(runs):
-            if not (options := run.allowed(test, options)):
-                # A run that rules out one test rules out most, so it goes first from now on.
-                runs.insert(0, runs.pop(number))
-                break
-        yield from (StopHypothesis(gradient, test, lag, cap) for lag, cap in options)
+    for gradient, with_gradient in groupby(options, itemgetter(0)):
+        runs = [_Run(path, gradient) for path in paths]
+        for test, with_test in groupby(with_gradient, itemgetter(1)):
+            kept = list(with_test)
+            for number, run in enumerate(runs):
+                if not (kept := run.allowed(test, kept)):
+                    # A run that rules out one test rules out most, so it goes first from now on.
+                    runs.insert(0, runs.pop(number))
+                    break
+            yield from map(StopHypothesis._make, kept)
 
 
 def stops_rightly(paths: Sequence[ReconstructedPath], catalog: Catalog) -> bool:
-    right = [(test := catalog.stops[0], [(test.rule.lag, known.RIGHT_CAP)])]
-    return any(any(_fitting(paths, gradient, right)) for gradient in _tested_gradients(paths[0]))
+    test, cap = catalog.stops[0], catalog.caps[0]
+    return any(_fitting(paths, ((gradient, test, test.rule.lag, cap) for gradient in _tested_gradients(paths[0]))))
 
 
 def read_stop(paths: Sequence[ReconstructedPath], catalog: Catalog, experiment: Experiment) -> list[Hypothesis]:
@@ -132,9 +134,9 @@ def read_stop(paths: Sequence[ReconstructedPath], catalog: Catalog, experiment: 
     if NO_CAP in caps and any(path.updates > path.descent.max_steps + 1 for path in paths):
         caps.append(replace(NO_CAP, limit=lambda max_steps: longest))  # It may have a cap of its own.
     caps = [cap for cap in caps if all(path.updates <= cap.limit(path.descent.max_steps) for path in paths)]
-    tests = [(test, list(product(test.lags, caps))) for test in catalog.stops]
-    fitting = [each for gradient in _tested_gradients(paths[0]) for each in _fitting(paths, gradient, tests)]
-    simplest = _simplest(_told_apart(fitting, paths[0], experiment))
+    gradients = _tested_gradients(paths[0])
+    options = (product([gradient], [test], test.lags, caps) for gradient in gradients for test in catalog.stops)
+    simplest = _simplest(_told_apart(list(_fitting(paths, chain(*options))), paths[0], experiment))
     shared = shared_mistakes(simplest)
     if not simplest or (simplest[0].mistakes and not shared):
         return [Hypothesis(Unread.STOP)]
@@ -150,16 +152,12 @@ def _told_apart(fitting: list[StopHypothesis], path: ReconstructedPath, experime
     if len({each.mistakes for each in rivals}) == 1 or not 1 < cap.limit(3) <= 4:
         return fitting
     runs = {each.gradient: _Run(path, each.gradient) for each in rivals}
-    levels = np.unique(
-        [first for each in rivals if 0 < (first := each.test.rule.measure(runs[each.gradient])[0]) < np.inf]
-    )
+    firsts = [each.test.rule.measure(runs[each.gradient])[0] for each in rivals]
+    levels = np.unique([first for first in firsts if 0 < first < np.inf])
     levels = np.concatenate([levels[:1] / 4, levels, levels[-1:] * 4])
     between = np.sqrt(levels[1:] * levels[:-1])[levels[1:] > 1.001 * levels[:-1]]
     asked = [path.case.descent.but(tol=tol, max_steps=3) for tol in between.tolist()]
-    more = experiment(asked) if asked else []
-    groups = groupby(fitting, key=lambda each: each.gradient)
-    tests = [(gradient, [(each.test, [(each.lag, each.cap)]) for each in group]) for gradient, group in groups]
-    return [each for gradient, group in tests for each in _fitting(more, gradient, group)]
+    return list(_fitting(experiment(asked), fitting)) if asked else fitting
 
 
 def _simplest(fitting: list[StopHypothesis]) -> list[StopHypothesis]:

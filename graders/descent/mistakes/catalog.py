@@ -1,7 +1,7 @@
 """Which of the known mistakes can be made in an exercise."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 
@@ -99,9 +99,4 @@ class Catalog:
 
     @cached_property
     def caps(self) -> list[CapVariant]:
-        """Returns the caps, with the right one first."""
-        # With no count to go by, one update too few looks just like one row too few.
-        too_few = stopping.ONE_TOO_FEW
-        too_few = too_few if self.returns_steps else replace(too_few, mistakes=(record.MISSING_LAST_ROW,))
-        endless = [stopping.NO_CAP] if self.example.stop else []
-        return [stopping.RIGHT_CAP, stopping.ONE_UPDATE, *endless, stopping.ONE_TOO_MANY, too_few]
+        return list(stopping.cap_variants(bool(self.example.stop), self.returns_steps))

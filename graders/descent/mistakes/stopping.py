@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from graders.descent.mistakes.record import MISSING_LAST_ROW
 from graders.descent.model import SMALL_GRADIENT, Progress, StoppingRule, lengths
 from graders.grader import Array, Mistake
 
@@ -82,7 +83,7 @@ RETURNS_IN_LOOP = _mistake(
 WRONG_MEASURES = {STOP_ON_LOSS, STOP_ON_STEP, STOP_WRONG_NORM, STOP_ON_OTHER}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class StopVariant:
     """A test for stopping."""
 
@@ -100,11 +101,7 @@ class CapVariant:
     limit: Callable[[int], float]
 
 
-RIGHT_CAP = CapVariant((), lambda max_steps: max_steps)
-ONE_UPDATE = CapVariant((RETURNS_IN_LOOP,), lambda max_steps: 1)
 NO_CAP = CapVariant((NO_ITERATION_CAP,), lambda max_steps: math.inf)
-ONE_TOO_MANY = CapVariant((CAP_OFF_BY_ONE,), lambda max_steps: max_steps + 1)
-ONE_TOO_FEW = CapVariant((CAP_OFF_BY_ONE,), lambda max_steps: max_steps - 1)
 USUAL_TOLERANCES = (1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8)
 
 Measure = tuple[Mistake, str, Callable[[Progress], Array]]
@@ -145,6 +142,16 @@ ON_THE_UPDATE: tuple[Measure, ...] = (
     (STOP_ON_OTHER, "the loss", lambda p: p.losses[:-1]),
     (STOP_ON_OTHER, "the length of what the rate multiplies", lambda p: lengths(p.moves) / p.eta),
 )
+
+
+def cap_variants(has_tol: bool, returns_steps: bool) -> Iterator[CapVariant]:
+    """Yields the right cap, and then its rivals."""
+    yield CapVariant((), lambda max_steps: max_steps)
+    yield CapVariant((RETURNS_IN_LOOP,), lambda max_steps: 1)
+    yield from [NO_CAP] if has_tol else []
+    yield CapVariant((CAP_OFF_BY_ONE,), lambda max_steps: max_steps + 1)
+    # With no count to go by, one update too few looks just like one row too few.
+    yield CapVariant((CAP_OFF_BY_ONE if returns_steps else MISSING_LAST_ROW,), lambda max_steps: max_steps - 1)
 
 
 def stop_variants(right: StoppingRule, sample: Progress) -> Iterator[StopVariant]:
