@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -50,7 +50,7 @@ def _may_begin(sizes: tuple[int, ...], m: int, batch_size: int) -> bool:
 def nearest_batches(descent: Descent, rows: Array) -> tuple[Array, Array]:
     """Returns the allowed batch whose update lands nearest to each step, and by how far it misses."""
     options, rates = allowed_batches(len(descent.y), descent.batch_size), descent.rates(len(rows) - 1)
-    directions = _shares(len(descent.y), descent.batch_size) @ descent.example_gradients(rows[:-1])
+    directions = options @ descent.example_gradients(rows[:-1])
     used = (rows[:-1] - rows[1:]) / rates
     if descent.optimizer is not plain:  # Its state depends on the batches so far, so each step waits for the last.
         optimizer = descent.bind(descent.optimizer)
@@ -61,12 +61,7 @@ def nearest_batches(descent: Descent, rows: Array) -> tuple[Array, Array]:
             _, *state = outcomes[((directions[step] - used[step]) ** 2).sum(axis=1).argmin()]
     misses = directions - used[:, None]
     squares = np.einsum("tbn,tbn->tb", misses, misses)
-    return options[squares.argmin(axis=1)], abs(np.ravel(rates)) * np.sqrt(squares.min(axis=1))
-
-
-@cache
-def _shares(m: int, batch_size: int) -> Array:
-    return allowed_batches(m, batch_size) / allowed_batches(m, batch_size).sum(axis=1, keepdims=True)
+    return (options[squares.argmin(axis=1)] > 0).astype(int), abs(np.ravel(rates)) * np.sqrt(squares.min(axis=1))
 
 
 def honest_path(descent: Descent, found: Audit) -> Array:

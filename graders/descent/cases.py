@@ -1,8 +1,7 @@
 """The cases of a descent. The stopping step is chosen first, and `tol` is then set just beside it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -51,11 +50,8 @@ class Task:
     returns: tuple[str, ...]
     # Rows are compared to this share of their size.
     precision: float
-
-    @cached_property
-    def weights(self) -> dict[str, float]:
-        """Returns the criteria, each with its share of the score."""
-        return {"trajectory": 0.5, "parameters": 0.3, "steps": 0.2} if len(self.returns) > 1 else {"trajectory": 1.0}
+    # The criteria, each with its share of the score.
+    weights: Mapping[str, float]
 
     def case(self, plan: Plan, name: str = "") -> "DescentCase":
         return DescentCase(plan.kind, self.arguments(plan.descent), name or plan.kind, self, plan, plan.descent)

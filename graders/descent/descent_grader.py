@@ -66,11 +66,11 @@ class DescentGrader(Grader):
                 raise ValueError(f"arguments= names {unknown[0]}, but the example has none: add .but({unknown[0]}=…)")
             self._has_start, self._has_tol = "theta0" in names, "tol" in names
             arguments = partial(_values, names)
-        self._task = Task(arguments, returns, self.precision)
+        self.weights = {"trajectory": 0.5, "parameters": 0.3, "steps": 0.2} if len(returns) > 1 else {"trajectory": 1.0}
+        self._task = Task(arguments, returns, self.precision, self.weights)
         self._example = self._as_called(self.example)
         self._catalog = Catalog(self._example, self.mistakes, "steps" in returns)
         self._fixed = [Plan(kind, self._as_called(each), drawn=False) for kind, each in self.fixed_cases.items()]
-        self.weights = self._task.weights
 
     def _as_called(self, descent: Descent) -> Descent:
         """A function that is given no start begins at zeros, and one that is given no tolerance never stops early."""

@@ -54,7 +54,7 @@ def _read_paths(form: Form, catalog: Catalog) -> list[Hypothesis]:
         found = [*found, Hypothesis(None, step)]
     found = found + record.read_start(first)
 
-    paths = paths if shuffled else _followed(paths, rule)
+    paths = paths if shuffled else record.followed(paths, rule)
     if not rule and (shuffled or not all(map(record.rows_are_updates, paths))):
         return found
     astray = [path for path in paths if not path.ends_as_returned]
@@ -82,13 +82,6 @@ def _best_reading(results: Sequence[Result], catalog: Catalog) -> tuple[Paths, S
     return paths if all(not path.start.mistakes or path.result.steps == path.updates for path in paths) else [], None
 
 
-def _followed(paths: Paths, rule: StepRule | None) -> Paths:
-    """Returns the paths as the student's own descent made them, each to its real end."""
-    if rule:
-        paths = [replace(path, descent=rule.change(path.descent), predictable=True) for path in paths]
-    return record.with_last_rows(paths)
-
-
 def _read_ends(paths: Paths, rule: StepRule | None, form: Form, catalog: Catalog) -> list[Hypothesis]:
     """Returns what is wrong with the stop and the record, each of which is needed to read the other."""
     start, rounding = paths[0].start, paths[0].rounding
@@ -96,7 +89,7 @@ def _read_ends(paths: Paths, rule: StepRule | None, form: Form, catalog: Catalog
     counted = [path if path.ends_as_returned else record.as_counted(path) for path in paths]
     if not all(path.ends_as_returned for path in paths) and not stops_rightly(paths, catalog):
         paths = counted if stops_rightly(counted, catalog) else paths
-    stop = read_stop(paths, catalog, lambda more: _followed(reconstruct(form.ask(more), start, rounding), rule))
+    stop = read_stop(paths, catalog, lambda more: record.followed(reconstruct(form.ask(more), start, rounding), rule))
     one_too_many = any(each.cause == CHECKS_AFTER_UPDATE for each in stop) and any(path.extended for path in paths)
     if one_too_many and stops_rightly([replace(p, rows=p.rows[: len(p.rows) - p.extended]) for p in paths], catalog):
         return stop  # The row that is missing is the one that should not be there.

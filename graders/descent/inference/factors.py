@@ -58,6 +58,7 @@ def fit(case: str, sizes: Sizes, ratios: Ratios) -> Fit | None:
     low, high = ratios.low.tolist(), ratios.high.tolist()
     # A lone parameter is the weights as well as the intercept.
     weights, intercept = (max(low[:-1] or low), min(high[:-1] or high)), (low[-1], high[-1])
+    # The sum is NaN if a bound is, or if a predicted zero has no factor at all.
     if weights[0] > weights[1] or low[-1] > high[-1] or math.isnan(sum(high) - sum(low)):
         return None
     return Fit(case, sizes, {"weights": weights, "intercept": intercept, "all": (max(low), min(high))})

@@ -97,10 +97,11 @@ class ReconstructedPath:
         return replace(self, rows=np.concatenate([self.rows, row[None]]), extended=True)
 
     def below(self, bound: float) -> "ReconstructedPath":
-        """Returns the first rows, up to where they outgrow `bound`. A few hundred show all that more would."""
-        if len(self.rows) <= 400 and self.sizes.item(-1) < bound:
+        """Returns the first rows, up to where they outgrow `bound`, or go well past the end of the right run."""
+        most = 400 if self.descent.batch_size else min(400, len(self.case.plan.path) + 8)
+        if len(self.rows) <= most and self.sizes.item(-1) < bound:
             return self
-        return replace(self, rows=self.rows[: np.count_nonzero(self.sizes[:400] < bound)])
+        return replace(self, rows=self.rows[: np.count_nonzero(row_sizes(self.rows[:most]) < bound)])
 
 
 def reconstructions(results: Sequence[Result]) -> Iterator[list[ReconstructedPath]]:

@@ -1,9 +1,11 @@
 """What a descent recorded, counted and returned, beside the points that it visited."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from graders.descent.inference.factors import StepRule
 from graders.descent.inference.form import has_repeats
 from graders.descent.inference.hypotheses import Hypothesis, seen
 from graders.descent.inference.paths import HUGE, ReconstructedPath
@@ -14,8 +16,10 @@ from graders.feedback.descent import Sign, WrongCount, WrongParameters, WrongSta
 from graders.returns import close
 
 
-def with_last_rows(paths: Sequence[ReconstructedPath]) -> list[ReconstructedPath]:
-    """Returns the paths with a last row added where the parameters show that one went unrecorded."""
+def followed(paths: Sequence[ReconstructedPath], rule: StepRule | None) -> list[ReconstructedPath]:
+    """Returns the paths as the student's own descent made them, with any last row that went unrecorded."""
+    if rule:
+        paths = [replace(path, descent=rule.change(path.descent), predictable=True) for path in paths]
     paths = [_with_last_row(path) for path in paths]
     if not any(path.extended for path in paths):
         return paths

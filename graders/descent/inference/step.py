@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from graders.descent.inference.factors import Ratios, StepRule, fit, read_factor
+from graders.descent.inference.factors import Fit, Ratios, StepRule, fit, read_factor
 from graders.descent.inference.hypotheses import Hypothesis
 from graders.descent.inference.paths import HUGE, ReconstructedPath
 from graders.descent.mistakes.catalog import Catalog
@@ -59,16 +59,17 @@ def _joined(variants: Sequence[Variant], factor: StepRule) -> StepRule:
 def _factor(
     paths: Sequence[ReconstructedPath], catalog: Catalog, variants: Sequence[Variant], only_known: bool
 ) -> StepRule | None:
-    fits: list[Any] = []
+    fits: list[Fit] = []
     for path in paths:
         ratios = Ratios.between(path.moves, replay(changed(path.descent, variants), path.rows), path.step_slack)
         groups = _sharing_a_factor(path.descent, ratios, only_known)
         own = [fit(path.case.name, Sizes.of(path.descent, used), each) for used, each in groups]
         if not all(own):
             return None
+        moved = [each for each in own if each and each.sizes.used]
         # The evidence names the first fit's case, and the picture shows the case that everyone gets.
-        fits = fits + own if path.case.plan.drawn else own + fits
-    return read_factor([each for each in fits if each.sizes.used], catalog.step_factors, catalog.is_linear)
+        fits = fits + moved if path.case.plan.drawn else moved + fits
+    return read_factor(fits, catalog.step_factors, catalog.is_linear)
 
 
 def _sharing_a_factor(descent: Descent, ratios: Ratios, only_known: bool) -> Iterable[tuple[int, Ratios]]:

@@ -134,8 +134,12 @@ def read_stop(paths: Sequence[ReconstructedPath], catalog: Catalog, experiment: 
     if NO_CAP in caps and any(path.updates > path.descent.max_steps + 1 for path in paths):
         caps.append(replace(NO_CAP, limit=lambda max_steps: longest))  # It may have a cap of its own.
     caps = [cap for cap in caps if all(path.updates <= cap.limit(path.descent.max_steps) for path in paths)]
-    gradients = _tested_gradients(paths[0])
-    options = (product([gradient], [test], test.lags, caps) for gradient in gradients for test in catalog.stops)
+    options = (
+        product([gradient], [test], test.lags, caps)
+        for number, gradient in enumerate(_tested_gradients(paths[0]))
+        for test in catalog.stops
+        if test.reads_gradient or gradient.mistakes or not number
+    )
     simplest = _simplest(_told_apart(list(_fitting(paths, chain(*options))), paths[0], experiment))
     shared = shared_mistakes(simplest)
     if not simplest or (simplest[0].mistakes and not shared):

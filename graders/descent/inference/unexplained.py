@@ -76,7 +76,7 @@ def _along_nearest_batches(path: ReconstructedPath, rows: Array) -> Array:
     options = allowed_batches(len(descent.y), descent.batch_size)
     gradients = options @ descent.example_gradients(rows[:-1])
     cosines = np.nan_to_num(abs(gradients @ np.diff(rows, axis=0)[..., None])[..., 0] / lengths(gradients))
-    return replay(descent.but(batches=options[cosines.argmax(axis=1)]), rows)
+    return replay(descent.but(batches=options[cosines.argmax(axis=1)] > 0), rows)
 
 
 def _wrong_length(comparison: Comparison) -> Evidence | None:

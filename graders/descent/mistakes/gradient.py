@@ -140,6 +140,7 @@ class Sizes(NamedTuple):
 
     @classmethod
     def of(cls, descent: Descent, used: Any) -> "Sizes":
+        # The rate may be zero, and dividing by a NumPy zero raises nothing.
         return cls(len(descent.y), len(descent.theta0), used, descent.batch_size, np.float64(descent.eta))
 
 

@@ -92,6 +92,8 @@ class StopVariant:
     lags: dict[int, tuple[Mistake, ...]]
     # The tolerance, if it is not the one given.
     tol: float | None = None
+    # False for a test of the rows or losses, which is the same whichever gradient the code has at hand.
+    reads_gradient: bool = True
 
 
 @dataclass(frozen=True)
@@ -173,6 +175,7 @@ def stop_variants(right: StoppingRule, sample: Progress) -> Iterator[StopVariant
         else:
             # Such a test can stand before the update is kept, after it, or in the loop's next turn.
             named = STOP_ON_OTHER if mistake is STOP_ON_LOSS and not on_gradient else mistake
-            yield StopVariant(StoppingRule(what, measure), dict.fromkeys((1, 0, 2), (named,)))
+            rule = StoppingRule(what, measure)
+            yield StopVariant(rule, dict.fromkeys((1, 0, 2), (named,)), reads_gradient=rule == SMALL_GRADIENT)
     for tol in USUAL_TOLERANCES:
         yield StopVariant(right, {lag: (FIXED_TOLERANCE, *lags[lag]) for lag in lags}, tol)

@@ -32,6 +32,7 @@ def allowed_splits(m: int, batch_size: int) -> list[list[int]]:
 
 @cache
 def allowed_batches(m: int, batch_size: int) -> Array:
-    """Returns every batch that an honest step can use."""
+    """Returns every batch that an honest step can use, as each example's share in its mean."""
     sizes = sorted({size for split in allowed_splits(m, batch_size) for size in split})
-    return as_counts([batch for size in sizes for batch in combinations(range(m), size)], m)
+    counts = as_counts([batch for size in sizes for batch in combinations(range(m), size)], m)
+    return counts / counts.sum(axis=1, keepdims=True)
