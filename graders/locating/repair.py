@@ -3,6 +3,7 @@
 from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import accumulate
 
@@ -79,6 +80,13 @@ class Repair:
                 edits=(*base.edits, last._replace(splices=moved, kind=kind)),
                 before=base,
             )
+
+    @property
+    def is_near_its_lines(self) -> bool:
+        """False where one edit has moved what another wrote, so that nothing changes beside the lines that it names."""
+        matcher = SequenceMatcher(None, self.original.split("\n"), self.code.split("\n"), autojunk=False)
+        changes = [(start, end) for change, start, end, _, _ in matcher.get_opcodes() if change != "equal"]
+        return any(start <= line <= end + 1 for start, end in changes for line in self.lines)
 
     @cached_property
     def is_small(self) -> bool:

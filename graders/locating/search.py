@@ -149,7 +149,8 @@ class Search:
         shorter = [each for each in repair.without_one_edit() if not syntax_error(each.code)]
         results = self.experiments.outcomes_of([each.code for each in shorter], self.experiments.tests)
         for each in [*compress(shorter, map(passes, results)), repair]:
-            if (each.is_small or not self.long_repair) and is_proved(each, self.experiments):
+            is_misleading = len(repair.edits) > 1 and not each.is_near_its_lines
+            if not is_misleading and (each.is_small or not self.long_repair) and is_proved(each, self.experiments):
                 if bypasses_their_code(each, self.experiments):
                     return None
                 if each.is_small:

@@ -4,6 +4,10 @@ import pytest
 
 from graders import locating
 from graders.grading import grade
+from graders.locating.edits.edit import Edit
+from graders.locating.kinds import Kind
+from graders.locating.program import Splice
+from graders.locating.repair import Repair
 from graders.reference import Reference
 from tests.graders.course import exercise
 from tests.graders.homework import edited, shape, write_exercise
@@ -129,6 +133,13 @@ def test_two_faults_are_both_marked(locate):
     found = locate(exercise("batch-gd"), "2 * X.T", "X.T", "len(rows) - 1", "len(rows)", code=DESCENT)
     assert found.lines == [8, 13]
     assert found.what.startswith("Line 8: ") and "; line 13: " in found.what
+
+
+def test_a_step_that_is_added_and_then_moved_away_is_no_fix_of_the_line_where_it_was_added():
+    added = Repair.of("a\nb\nc\nd\n").after(Edit(Kind.MISSING_BEFORE, 1, (Splice(6, 6, "e\n"),), (4,)))
+    moved = added.after(Edit(Kind.TOO_LATE, 1, (Splice(6, 8, ""), Splice(0, 0, "e\n")), (4,)))
+    assert added.lines == moved.lines == (4,)
+    assert added.is_near_its_lines and not moved.is_near_its_lines
 
 
 def test_an_exception_is_traced_to_the_line_that_caused_it(locate):
