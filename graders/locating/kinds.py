@@ -52,6 +52,7 @@ class Kind(Enum):
     WHOLE = "A whole for a part", "this line uses all of {}, and needs only a part of it"
     TYPE = "A wrong type", "{} is not the type of value that this line needs"
     SHARED = "A missing copy", "{} is shared and not copied, so a change to one shows in the other"
+    SHARED_DEFAULT = "A default that is shared", "the default of {} is made only once, so each call changes the next"
     IN_PLACE = "A change in place", "this line changes {} in place, and with it everything that shares that value"
     SAME_LIST = "One list many times", "{} holds one and the same list many times, so a change to one shows in all"
     NOT_IN_PLACE = "No change in place", "this line gives {} a new value, and leaves the one that it had unchanged"

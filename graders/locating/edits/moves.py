@@ -175,6 +175,10 @@ def added_edits(subject: Subject, function: Function, gaps: list[Gap]) -> Iterat
             ]
             for rank, first in enumerate([*STARTING_VALUES, *parameters, *firsts]):
                 yield gap.edit(f"{name} = {first}", 1.2 + 0.1 * rank + 0.3 * len(gap.loops), Kind.UNSET, name)
+    for parameter, default in zip(function.args.args[::-1], function.args.defaults[::-1], strict=False):
+        if isinstance(default, ast.List | ast.Dict):
+            edit = start.edit(f"{parameter.arg} = {parameter.arg}.copy()", 1, Kind.SHARED_DEFAULT, parameter.arg)
+            yield edit._replace(lines=(default.lineno, start.line))
     for name, value in subject.variables(start.statement).items():
         if name in parameters and value and value.size == 0:
             for result in ("0", "[]", name, "False", "True", "None"):

@@ -64,6 +64,7 @@ def place(tmp_path):
         (["rows.append(w)", "rows.append(w.copy)"], [12], "not-called", "without calling it"),
         (["rows.append(w)", "rows.append[w]"], [12], "wrong-brackets", "`rows.append` is followed by the wrong kind"),
         (["return w,", "return rows(-1),"], [13], "wrong-brackets", "`rows` is followed by the wrong kind"),
+        (["tol):", "tol, rows=[]):", "rows = [w]", "rows.append(w)"], [3, 4], "shared-default", "made only once"),
         (["for k in", "for eta in"], [6], "overwrites", "replaces `eta`"),
         (["(g) < tol:", "(g) < tol"], [9], "colon", "opens a block"),
         (["dot(miss) /", "dot(miss /"], [8], "unbalanced", "do not pair up"),
