@@ -177,6 +177,5 @@ def test_a_descent_on_batches_may_return_its_path_alone(tmp_path, sandbox):
     solution = exercise("minibatch-gd").solution.replace("theta, np.array(path), len(path) - 1", "path")
     found = load_exercise(write(tmp_path, grader, solution))
     assert grade(found, solution, 1, sandbox).score == 1
-    # The first cases are right, and the report must show one that is not.
-    report = grade(found, solution.replace("return path", "return path if len(y) == 10 else path[:-1]"), 1, sandbox)
-    assert (report.outcome, report.difference.case) == ("failed", "even batches")
+    report = grade(found, solution.replace("return path", "return path if len(y) == 10 else 1 / 0"), 1, sandbox)
+    assert (report.outcome, report.difference) == ("error", None)
