@@ -24,6 +24,12 @@ def write_rubric(page, site, title, points, items):
     page.get_by_role("button", name="Save the rubric").click()
 
 
+def use_keys(page, keys):
+    """A new page shows before its script listens for keys."""
+    page.wait_for_load_state()
+    page.keyboard.type(keys)
+
+
 def exported(page, site, column):
     text = page.request.get(f"{site}/sections/spring/export/csv/").body().decode("utf-8-sig")
     rows = csv.DictReader(io.StringIO(text))
@@ -44,14 +50,14 @@ def test_an_exercise_is_marked_with_keys_released_and_exported(
     page.get_by_role("link", name="Go to marking").click()
     page.get_by_role("button", name="Mark the next").click()
     expect(page.get_by_label("Points", exact=True).first).to_have_text("0")
-    page.keyboard.type("12")
+    use_keys(page, "12")
     expect(page.locator("#total")).to_have_text("3")
     page.keyboard.press("Enter")
     expect(page.get_by_role("heading", level=1)).to_have_text("Bo")
     expect(page.locator("#total")).to_have_text("0")
-    page.keyboard.press("Enter")
+    use_keys(page, "\n")
     expect(page.get_by_text("Nothing is ticked")).to_be_visible()
-    page.keyboard.type("2l7\nWhere does 1/m come from? Not from $\\nabla e^2$.")
+    use_keys(page, "2l7\nWhere does 1/m come from? Not from $\\nabla e^2$.")
     page.get_by_label("same mistake: 1 student").fill("Differentiate the square again.")
     assert_accessible()
     page.keyboard.press("Control+Enter")
@@ -100,11 +106,11 @@ def test_a_written_answer_is_marked_released_and_exported(
     page.goto(f"{site}/sections/spring/marking/{quiz.pk}/")
     page.get_by_role("button", name="Mark the next").click()
     expect(page.locator("#total")).to_have_text("0")
-    page.keyboard.type("aNever says what a is")
+    use_keys(page, "aNever says what a is")
     page.get_by_label("Points", exact=True).last.fill("-0.5")
     page.keyboard.press("Enter")
     expect(page.get_by_label("Never says what a is")).to_be_checked()
-    page.keyboard.type("1")
+    use_keys(page, "1")
     page.get_by_role("button", name="Comment on this answer").click()
     page.keyboard.type("Neat.")
     assert_accessible()

@@ -69,8 +69,11 @@ document.addEventListener("keydown", (event) => {
 form.addEventListener("click", ({ target }) => {
   if (target.matches("[data-line] > button")) commentOn(target.parentElement.dataset.line);
 });
-form.querySelector(".add-item summary")?.addEventListener("click", () => {
-  requestAnimationFrame(() => form.elements["new-text"].focus());
+// It opens here and not after the click, so that the very next key goes into the field and ticks no item.
+form.querySelector(".add-item summary")?.addEventListener("click", (event) => {
+  event.preventDefault();
+  event.target.closest("details").toggleAttribute("open");
+  form.elements["new-text"].focus();
 });
 form.addEventListener("input", ({ target }) => {
   if (target.form === form) isUnsaved = true;
