@@ -47,6 +47,7 @@ def save(page, button, lowering=(), **fields):
     expect(page.locator(".notice.success")).to_be_visible()
 
 
+@pytest.mark.drill
 def test_an_instructor_plays_a_term(course, site, page, sign_in, section, instructor, batch_gd):
     section.time_zone = ZONE.key
     section.save()
@@ -170,6 +171,7 @@ def test_typing_a_group_or_a_plain_name_ticks_only_those_students(site, page, si
     expect(page.locator("[data-ticked]")).to_have_text("1 ticked")
 
 
+@pytest.mark.drill
 def test_home_and_the_staffs_pages_are_accessible_on_a_phone(
     site, page, sign_in, assert_accessible, section, enroll, instructor, student, batch_gd
 ):

@@ -91,9 +91,10 @@ def test_signing_out_asks_before_it_removes_the_only_copy(page, exercise_url):
     page.route("**/draft/", lambda route: route.abort())
     write(page, "unsent = 1")
     with page.expect_event("dialog") as asked:
+        # An open dialog would keep the click from ending.
+        page.once("dialog", lambda dialog: dialog.dismiss())
         sign_out(page)
     assert "could not be saved" in asked.value.message
-    asked.value.dismiss()
     page.unroute("**/draft/")
     open_editor(page, exercise_url)
     expect(code_in(page)).to_have_value("unsent = 1")

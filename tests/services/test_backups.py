@@ -42,6 +42,7 @@ def every_row(environment):
     return {(row["model"], row["pk"]): row["fields"] for row in rows}
 
 
+@pytest.mark.drill
 def test_an_old_backup_is_migrated_as_the_site_that_it_came_from_would_be(folder, empty_site):
     shutil.copytree(empty_site, folder / "restored")
     restored, upgraded = sqlite_site(folder / "restored"), sqlite_site(folder / "upgraded")

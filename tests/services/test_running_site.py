@@ -33,6 +33,7 @@ def assert_nothing_was_lost(site):
     return earlier
 
 
+@pytest.mark.drill
 def test_the_server_finishes_or_hands_back_its_work_on_sigterm_and_links_keep_its_port(folder, empty_site):
     with running_site(prepare=lambda site: shutil.copytree(empty_site, site.database_file.parent)) as site:
         terminate_while_grading(site, *site.inside("enroll", 1))
