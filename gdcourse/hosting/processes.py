@@ -22,6 +22,7 @@ M_ARENA_MAX = -8
 # A slow-lane run can finish in this time.
 SECONDS_TO_FINISH = 25
 
+_glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 _stopping = False
 
 
@@ -42,8 +43,14 @@ def _prepare_to_fork() -> None:
     gc.freeze()
     # A gradebook makes 100,000 small objects and no cycles. Looking for some every 700 took a third of its time.
     gc.set_threshold(20_000)
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)  # Otherwise each thread keeps freed memory of its own.
+    if _glibc:
+        _glibc.mallopt(M_ARENA_MAX, 1)  # Otherwise each thread keeps freed memory of its own.
+
+
+def give_memory_back() -> None:
+    gc.collect()
+    if _glibc:
+        _glibc.malloc_trim(0)
 
 
 def supervise(jobs: Sequence[tuple[str, Callable[[], object]]]) -> None:

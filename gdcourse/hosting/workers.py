@@ -22,7 +22,7 @@ from graders.sandbox.policy import GRADING_PRIORITY
 
 from .database import commit_without_waiting_for_disk
 from .heartbeats import start_heartbeat
-from .processes import is_stopping, supervise
+from .processes import give_memory_back, is_stopping, supervise
 
 log = logging.getLogger(__name__)
 
@@ -98,10 +98,17 @@ def _become_worker() -> None:
     commit_without_waiting_for_disk()
 
 
+def _search_next() -> bool:
+    """A search leaves syntax trees in cycles, which would add up to 40 MB before Python came to collect them."""
+    if searched := search_next():
+        give_memory_back()
+    return searched
+
+
 def _drain_until(should_stop: Callable[[], bool]) -> None:
     """Does students' gradings, then searches, then regrades. What a lost database cuts short is claimed again."""
     try:
-        while not should_stop() and (grade_next(regrades=False) or search_next() or grade_next()):
+        while not should_stop() and (grade_next(regrades=False) or _search_next() or grade_next()):
             pass
     except Error as error:
         log.warning("Grading is waiting for the database (%s)", type(error).__name__)
