@@ -53,7 +53,8 @@ def upkeep_until(happened):
 def open_from_frame(page, url):
     page.goto(url)
     with page.context.expect_page() as opened:
-        page.frame_locator("iframe").get_by_role("button", name="Open gdcourse").click()
+        # A click into another site's frame can get lost on a busy machine. A key does not depend on where it is drawn.
+        page.frame_locator("iframe").get_by_role("button", name="Open gdcourse").press("Enter")
     return opened.value
 
 
