@@ -78,7 +78,7 @@ class Class:
                 )
         for what in ("right", "wrong, named"):
             seconds = warm_p95(partial(self.by_page, CODE[what]), 100)
-            yield Figure(f"Submit to report by page, {what} (p95)", seconds, c, 1)
+            yield Figure(f"Submit to report by page, {what} (p95)", seconds, c, 1 / 3)
         for folder in sorted(BUNDLED_COURSE.glob("exercises/*/")):
             send = partial(self.by_api, load_exercise(folder).solution, exercise=folder.name)
             yield Figure(f"Submit to report by API, {folder.name} (p95)", warm_p95(send, 40), c, 1)
@@ -103,7 +103,7 @@ class Class:
         self.site.inside("wait_for_first_runs")
         seconds = timed(partial(self.by_api, CODE["right"]), 100)
         assert self.site.inside("abandon_queue"), "the slow lane emptied before the timing ended"
-        yield Figure("Submit to report while endless loops fill the slow lane (p95)", p95(seconds), c, 4)
+        yield Figure("Submit to report while endless loops fill the slow lane (p95)", p95(seconds), c, 1 / 3)
 
     def reading(self, c: float) -> Iterator[Figure]:
         student, visitor = self.browsers[0], Browser(self.site.web.url)
